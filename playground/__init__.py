@@ -1,0 +1,1 @@
+"""A self-hosted playground for tool-using agents."""

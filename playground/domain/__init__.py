@@ -1,0 +1,1 @@
+"""Pure rules: states, the gate, and the shapes that the layers exchange. No I/O."""

@@ -1,0 +1,69 @@
+"""What a tool declares, shows before it runs, and gives back."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from playground.domain.messages import Image
+
+BUILTIN = "builtin"
+PLAYGROUND = "playground"
+
+
+class Effect(StrEnum):
+    READ = "read"
+    WRITE = "write"
+    QUESTION = "question"
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    source: str
+    """`builtin`, `playground` or an app's slug."""
+    name: str
+    """The exact name within its source."""
+    description: str
+    schema: dict[str, Any]
+    effect: Effect = Effect.WRITE
+    alias: str = ""
+    """The name that the model sees, where it can't be `name`."""
+    title: str = ""
+    """The tool's own title, where the resolver may trust it."""
+
+    @property
+    def identity(self) -> str:
+        return f"{self.source}:{self.name}"
+
+    @property
+    def model_name(self) -> str:
+        return self.alias or self.name
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What the dock shows beside the call's whole input. It is stored when the call is gated."""
+
+    command: str = ""
+    diff: str = ""
+    """A unified diff."""
+    subject: str = ""
+    """What is changed: a path, a page's title."""
+    note: str = ""
+    """A calm aside, such as "in the sandbox"."""
+    warning: str = ""
+    """Something that the user must not miss."""
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    text: str
+    is_error: bool = False
+    images: tuple[Image, ...] = ()
+    link: str = ""
+    """A path on this site that the row links to."""
+    data: dict[str, Any] = field(default_factory=dict)
+    """Stored on the call for our own later use; the model never sees it."""
+
+
+class ToolError(Exception):
+    """A mishap that the tool foresaw. The message says what went wrong and how to recover."""

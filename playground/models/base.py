@@ -1,0 +1,14 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+
+class Row(models.Model):
+    """A row whose id is safe to put in a URL."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        abstract = True
