@@ -1,0 +1,66 @@
+"""How a failed request is answered: JSON for the API, plain text for htmx, and a page otherwise."""
+
+from collections.abc import Callable
+
+from django.core.exceptions import RequestDataTooBig
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.template.loader import render_to_string
+
+from playground.domain.errors import Refusal
+
+HEADLINES = {
+    400: "That request made no sense here",
+    403: "You can't do that",
+    404: "There is nothing here",
+    409: "That has changed in the meantime",
+    413: "That is too large",
+    422: "That can't be used",
+    429: "Too many tries",
+    500: "Something broke on our side",
+}
+
+
+def error_response(request: HttpRequest, status: int, detail: str) -> HttpResponse:
+    detail = detail.encode(errors="replace").decode()
+    if request.path_info.startswith("/api/"):
+        return JsonResponse({"detail": detail}, status=status)
+    if "HX-Request" in request.headers:
+        return HttpResponse(detail, status=status, content_type="text/plain; charset=utf-8")
+    # Rendered without the request, so that it needs neither the session nor the database.
+    context = {"status": status, "headline": HEADLINES.get(status, HEADLINES[400]), "detail": detail}
+    return HttpResponse(render_to_string("errors/page.html", context), status=status)
+
+
+class RefusalMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        return self.get_response(request)
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        return error_response(request, exception.status, str(exception)) if isinstance(exception, Refusal) else None
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, RequestDataTooBig):
+        return error_response(request, 413, "The request is too large. Send less at a time.")
+    return error_response(request, 400, "The request could not be read. Reload the page and try again.")
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_response(request, 403, "Your account isn't allowed to do this. Ask a staff member.")
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return error_response(request, 403, "This form is out of date or came from another site. Reload and try again.")
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_response(
+        request, 404, "The address is wrong, or what it named was deleted or belongs to someone else."
+    )
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return error_response(request, 500, "The cause is in the server's log. Try again in a moment.")

@@ -1,0 +1,36 @@
+"""The checks that every request passes before it reaches a page."""
+
+from collections.abc import Callable
+from urllib.parse import urlencode, urlsplit
+
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.urls import reverse
+
+from playground.address import is_our_host
+
+
+class HostMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        if is_our_host(request.headers.get("Host", request.META.get("SERVER_NAME", ""))):
+            return self.get_response(request)
+        advice = "This playground doesn't answer to that host name. Set PLAYGROUND_URL to its public address.\n"
+        return HttpResponse(advice, status=400, content_type="text/plain; charset=utf-8")
+
+
+class SignInMiddleware(LoginRequiredMiddleware):
+    """Every view needs a signed-in user, unless it is marked `login_not_required`."""
+
+    def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., HttpResponseBase]) -> HttpResponse:  # type: ignore[override]
+        if "HX-Request" not in request.headers:
+            return super().handle_no_permission(request, view_func)
+        # htmx would follow a redirect and swap the sign-in page into a corner of this one.
+        try:
+            page = urlsplit(request.headers.get("HX-Current-URL", "")).path
+        except ValueError:
+            page = ""
+        sign_in = f"{reverse('login')}?{urlencode({'next': page})}"
+        return HttpResponse("Sign in to go on.", "text/plain", status=401, headers={"HX-Redirect": sign_in})

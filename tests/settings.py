@@ -1,0 +1,34 @@
+"""The product's settings, in a temporary home and with nothing taken from the developer's environment."""
+
+import atexit
+import os
+import re
+import shutil
+import tempfile
+
+FOREIGN = re.compile(
+    r"(PLAYGROUND|OPENAI|ANTHROPIC|GOOGLE|GEMINI|OPENROUTER|OLLAMA|AZURE|AWS|CLAUDE|CODEX|OTEL|LOGFIRE)_.*"
+    r"|.*_API_KEY|DATABASE_URL|REDIS_URL|(HTTPS?|ALL)_PROXY",
+    re.IGNORECASE,
+)
+for _name in [name for name in os.environ if FOREIGN.fullmatch(name)]:
+    del os.environ[_name]
+
+os.environ["PLAYGROUND_HOME"] = tempfile.mkdtemp(prefix="playground-test-")
+atexit.register(shutil.rmtree, os.environ["PLAYGROUND_HOME"], ignore_errors=True)
+if "TEST_DATABASE_URL" in os.environ:
+    os.environ["DATABASE_URL"] = os.environ["TEST_DATABASE_URL"]
+
+from playground.settings import *  # noqa: E402, F403
+from playground.settings import DATABASE_URL, DATABASES, PLAYGROUND_HOME, PLAYGROUND_HOSTS, STORAGES  # noqa: E402
+
+if not DATABASE_URL:
+    # A file, because a database in memory can't be shared by a live server's threads.
+    DATABASES["default"]["TEST"] = {"NAME": str(PLAYGROUND_HOME / "test.sqlite3")}
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+
+PLAYGROUND_HOSTS.append("testserver")
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+STORAGES["staticfiles"] = {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"}
+SERVESTATIC_USE_FINDERS = True
+SERVESTATIC_AUTOREFRESH = True
