@@ -1,0 +1,18 @@
+"""Turns a tool call into a plain sentence. Standard library only, and no I/O."""
+
+from resolver.description import Description, describe, describe_tool
+from resolver.identity import app_of
+from resolver.predicate import says_it_writes
+from resolver.spelling import spell_slug
+from resolver.text import make_visible, strip_fence
+
+__all__ = [
+    "Description",
+    "app_of",
+    "describe",
+    "describe_tool",
+    "make_visible",
+    "says_it_writes",
+    "spell_slug",
+    "strip_fence",
+]

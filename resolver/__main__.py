@@ -1,0 +1,41 @@
+"""`python -m resolver`: a name or a JSON object a line in, a JSON object a line out."""
+
+import json
+import sys
+from dataclasses import asdict
+
+from resolver import Description, describe
+
+TEXT_KEYS = ("name", "app_name", "title", "root")
+
+
+def describe_line(line: str) -> Description:
+    if not line.startswith("{"):
+        return describe(line)
+    call = json.loads(line)
+    if call.get("name") is None:
+        raise ValueError('the object has no "name"')
+    for key in TEXT_KEYS:
+        if not isinstance(call.get(key), str | None):
+            raise ValueError(f'"{key}" must be a string')
+    return describe(input=call.get("input"), output=call.get("output"), **{key: call.get(key) for key in TEXT_KEYS})
+
+
+def main() -> int:
+    status = 0
+    for number, raw in enumerate(sys.stdin.buffer, 1):
+        line = raw.decode("utf-8-sig", "replace").strip()
+        if not line:
+            continue
+        try:
+            answer = asdict(describe_line(line))
+        except (ValueError, RecursionError) as error:
+            # A bad line still gets a line, so that the answers stay in step with the questions.
+            print(f"line {number}: {error}", file=sys.stderr)
+            answer, status = {"error": str(error)}, 1
+        print(json.dumps(answer), flush=True)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

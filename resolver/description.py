@@ -1,0 +1,113 @@
+"""Everything that a page says about one call."""
+
+from dataclasses import dataclass
+
+from resolver import spelling
+from resolver.detail import LIMIT as DETAIL_LIMIT
+from resolver.detail import detail_of
+from resolver.identity import PLAYGROUND, Identity, identify, known
+from resolver.summary import structure_of, summary_of
+from resolver.text import one_line, strip_fence
+from resolver.wording import MADE_UP, Wording, connecting, found, titled, wording_of
+
+
+@dataclass(frozen=True)
+class Description:
+    tool: str
+    """The identity: `github:search_issues`."""
+    running: str
+    done: str
+    failed: str
+    detail: str
+    chip: str
+    """The app, where the sentence does not name it."""
+    summary: str
+    grant_label: str
+    action: str
+    """Ends "The agent needs your approval before ...": "running a command", "using Lpush"."""
+    app: str
+    """The slug of the app that the sentence is about."""
+    via: str
+    """The slug of the connected app, where that is a gateway to `app`."""
+    has_verb: bool
+
+
+def describe(
+    name: str,
+    input: object = None,
+    output: object = None,
+    *,
+    app_name: str | None = None,
+    title: str | None = None,
+    root: str | None = None,
+) -> Description:
+    """Describe a call by its wire name, in any form that a harness or a gateway sends."""
+    identity, input = identify(name, input)
+    return _describe(identity, input, output, app_name, title, root)
+
+
+def describe_tool(
+    source: str,
+    name: str,
+    input: object = None,
+    output: object = None,
+    *,
+    app_name: str | None = None,
+    title: str | None = None,
+    root: str | None = None,
+) -> Description:
+    """Describe a call whose source is known: `builtin`, `playground`, an app's slug, or "" for a made-up name."""
+    if not source:
+        return _assemble(Identity("", name), MADE_UP, MADE_UP, one_line(name, DETAIL_LIMIT), "", "")
+    return _describe(known(source, name), input, output, app_name, title, root)
+
+
+def _describe(
+    identity: Identity, input: object, output: object, app_name: str | None, title: str | None, root: str | None
+) -> Description:
+    app = identity.app
+    plain = wording = wording_of(identity, app_name)
+    if identity.source == PLAYGROUND:
+        if identity.name == "request_connection" and (app := _text(input, "integration")):
+            wording = connecting(spelling.spell(app, app_name))
+        elif identity.name == "discover_tools" and (match := _best_match(output)) and (read := found(*match, app_name)):
+            app, wording = match[0], read
+    elif title and not plain.has_verb:
+        wording = titled(identity, title, app_name) or plain
+    detail, summary = detail_of(identity, input, root), summary_of(identity, input, output)
+    return _assemble(identity, wording, plain, detail, summary, app)
+
+
+def _assemble(identity: Identity, wording: Wording, plain: Wording, detail: str, summary: str, app: str) -> Description:
+    action = wording.action
+    return Description(
+        identity.key,
+        wording.running,
+        wording.done,
+        f"{action[0].upper()}{action[1:]} failed" if wording.has_verb else f"{wording.done} failed",
+        detail,
+        wording.chip,
+        summary,
+        # A grant covers every call of the tool, so nothing that came with this call may colour its label.
+        f"Always allow {plain.action} for this agent",
+        action,
+        app,
+        identity.source if identity.app not in ("", identity.source) else "",
+        wording.has_verb,
+    )
+
+
+def _best_match(output: object) -> tuple[str, str] | None:
+    """The app and action of the first tool that `discover_tools` found."""
+    result = structure_of(strip_fence(output) if isinstance(output, str) else output)
+    matches = result.get("capabilities") if isinstance(result, dict) else None
+    if not (isinstance(matches, list) and matches and isinstance(matches[0], dict)):
+        return None
+    tool = matches[0].get("tool")
+    app, action = _text(tool, "integration") or _text(matches[0], "integration"), _text(tool, "action")
+    return (app, action) if app and action else None
+
+
+def _text(value: object, key: str) -> str:
+    text = value.get(key) if isinstance(value, dict) else None
+    return text.strip() if isinstance(text, str) else ""

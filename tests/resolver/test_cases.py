@@ -1,0 +1,18 @@
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import pytest
+
+from resolver import describe
+
+CASES = [json.loads(line) for line in Path(__file__).with_name("sentence-cases.jsonl").read_text().splitlines()]
+CASES = [case for case in CASES if case["group"] != "real"]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_the_required_wording(case):
+    got = asdict(describe(**{key: case.get(key) for key in ("name", "input", "output", "app_name", "title", "root")}))
+
+    assert {key: got[key] for key in case.get("expect", {})} == case.get("expect", {})
+    assert {key: got[key][: len(start)] for key, start in case.get("starts", {}).items()} == case.get("starts", {})
