@@ -67,3 +67,26 @@ class ToolResult:
 
 class ToolError(Exception):
     """A mishap that the tool foresaw. The message says what went wrong and how to recover."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """A card for the user, drawn by `templates/questions/_<kind>.html`. Returned by a tool, it waits as rows."""
+
+    kind: str
+    data: dict[str, Any]
+    asked_by: str = ""
+    """The name of the third party that asks. Blank for our own tools."""
+
+
+@dataclass(frozen=True)
+class Parked:
+    """Returned by a tool whose result comes later, from `finish_parked_call`. The turn waits as rows meanwhile."""
+
+    seconds: float
+    timeout_text: str
+    """The call's error result, if none has come in time."""
+    link: str = ""
+
+
+Outcome = ToolResult | Question | Parked

@@ -1,0 +1,72 @@
+"""Publish and subscribe within this process.
+
+A subscriber keeps only the latest message for each key, so a slow one costs bounded memory and delays nobody.
+"""
+
+import asyncio
+import contextlib
+import threading
+from collections.abc import Iterator
+from typing import Any
+from uuid import UUID
+
+_lock = threading.Lock()
+_subscribers: dict[str, set["Subscription"]] = {}
+
+
+def session_topic(session_id: UUID) -> str:
+    return f"session:{session_id}"
+
+
+def turn_topic(turn_id: UUID) -> str:
+    return f"turn:{turn_id}"
+
+
+def user_topic(user_id: int) -> str:
+    return f"user:{user_id}"
+
+
+class Subscription:
+    def __init__(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._messages: dict[str, Any] = {}
+        self._arrived = asyncio.Event()
+
+    async def next(self) -> dict[str, Any]:
+        """Wait for messages, and take all that have arrived."""
+        await self._arrived.wait()
+        self._arrived.clear()
+        messages, self._messages = self._messages, {}
+        return messages
+
+    def deliver(self, key: str, payload: Any) -> None:
+        with contextlib.suppress(RuntimeError):  # its loop has closed
+            self._loop.call_soon_threadsafe(self._keep, key, payload)
+
+    def _keep(self, key: str, payload: Any) -> None:
+        self._messages[key] = payload
+        self._arrived.set()
+
+
+@contextlib.contextmanager
+def subscribe(*topics: str) -> Iterator[Subscription]:
+    subscription = Subscription()
+    with _lock:
+        for topic in topics:
+            _subscribers.setdefault(topic, set()).add(subscription)
+    try:
+        yield subscription
+    finally:
+        with _lock:
+            for topic in topics:
+                _subscribers[topic].discard(subscription)
+                if not _subscribers[topic]:
+                    del _subscribers[topic]
+
+
+def publish(topic: str, key: str, payload: Any = None) -> None:
+    """Safe from any thread. The payload must be JSON."""
+    with _lock:
+        subscribers = tuple(_subscribers.get(topic, ()))
+    for subscriber in subscribers:
+        subscriber.deliver(key, payload)

@@ -1,0 +1,57 @@
+"""What the model is told when a call has no ordinary result. Each text says how to go on."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from playground.domain import limits
+
+NO_OUTPUT = "(no output)"
+NEVER_STARTED = "This call did not run: the turn was stopped before it started. Do not retry unless the user asks."
+INTERRUPTED = "The turn was stopped while this call was running, so it may have had some or all of its effect."
+UNANSWERED = "The turn was stopped before the user answered."
+ABANDONED = "This call did not run: the turn failed before it started."
+EXPIRED = "This request expired: the process that was waiting for the user has ended. The call did not run."
+UNKNOWN = (
+    "The result is unknown: this call had started, but its end was never recorded. It may or may not have had its "
+    "effect, and it was not run again. Check the current state before you repeat it."
+)
+_NO_RETRY = "It did not run. Do not retry it or reach the same effect another way."
+
+
+def denied_by_user(name: str, note: str) -> str:
+    said = f" Their note: {note}\n" if note else " "
+    return f"The user ({name}) denied this call.{said}{_NO_RETRY} Go on without it, or ask the user what they want."
+
+
+def denied_by_gate(reason: str) -> str:
+    return f"The agent's permissions denied this call. {reason} {_NO_RETRY} Tell the user if you need it."
+
+
+def unknown_tool(name: str, valid: Iterable[str]) -> str:
+    names = ", ".join(sorted(valid))
+    advice = f"Call one of these instead: {names}." if names else "You have no tools here: answer without one."
+    return f"There is no tool named {name!r}. {advice}"
+
+
+def bad_arguments(name: str, fault: str) -> str:
+    return f"{name} did not run, as its arguments are invalid: {fault}. Correct them to fit its schema and call it again."
+
+
+def tool_crashed(name: str, error: BaseException) -> str:
+    return (
+        f"{name} failed with {type(error).__name__}: {error}\n"
+        "Check the arguments and try once more, use another tool, or tell the user what went wrong."
+    )
+
+
+def capped(text: str, whole_length: int) -> str:
+    return (
+        f"{text}\n\n[Cut: these are the first {limits.RESULT_CHARS:,} of {whole_length:,} characters. "
+        "To get the rest, call the tool again with narrower arguments, such as a filter, a limit or a page.]"
+    )
+
+
+def edited(arguments: dict[str, Any], text: str) -> str:
+    used = json.dumps(arguments, ensure_ascii=False)
+    return f"[The user edited the arguments before approving. The call used: {used}]\n\n{text}"

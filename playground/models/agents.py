@@ -1,0 +1,57 @@
+from functools import cached_property
+from pathlib import Path
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import models
+
+from playground.domain.config import AgentConfig
+from playground.models.base import Row
+
+
+class Agent(Row):
+    user = models.ForeignKey(User, models.CASCADE, related_name="agents")
+    name = models.CharField(max_length=200, help_text="As in the latest revision.")
+    head = models.ForeignKey("Revision", models.SET_NULL, null=True, related_name="+", editable=False)
+    archived = models.BooleanField(default=False)
+    draft = models.JSONField(null=True, blank=True, help_text="Unsaved setup, which Build mode tries out.")
+    build_kit = models.BooleanField(default=False, help_text="Lend the platform tools while in Build mode.")
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def revision(self) -> "Revision":
+        assert self.head is not None  # set in the transaction that creates the agent
+        return self.head
+
+    @property
+    def config(self) -> AgentConfig:
+        return self.revision.config
+
+    @property
+    def own_folder(self) -> Path:
+        return Path(settings.PLAYGROUND_HOME) / "workspaces" / str(self.pk)
+
+    def folder_for(self, config: AgentConfig) -> Path:
+        return Path(config.workspace) if config.workspace else self.own_folder
+
+
+class Revision(Row):
+    """Immutable."""
+
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="revisions")
+    number = models.PositiveIntegerField()
+    fields = models.JSONField()
+    message = models.TextField(blank=True)
+    author = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["agent", "number"], name="revision_number")]
+
+    def __str__(self) -> str:
+        return f"v{self.number}"
+
+    @cached_property
+    def config(self) -> AgentConfig:
+        return AgentConfig.model_validate(self.fields)

@@ -1,0 +1,103 @@
+from django.contrib.auth.models import User
+from django.db import models
+
+from playground.domain.states import OPEN_CALL, CallState
+from playground.domain.tools import Effect
+from playground.models.agents import Agent
+from playground.models.base import Row
+from playground.models.sessions import Session, Turn
+from playground.models.steps import Blob, Step
+
+
+class NamesTool(Row):
+    source = models.CharField(max_length=200, blank=True, help_text="Blank for a tool that the model made up.")
+    tool_name = models.TextField()
+    title = models.TextField(blank=True)
+    scope = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def tool(self) -> str:
+        return f"{self.source}:{self.tool_name}" if self.source else self.tool_name
+
+
+class Grant(NamesTool):
+    """A stored "always allow". A revoked one stays, for the audit."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="grants")
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="grants")
+    turn = models.ForeignKey(Turn, models.SET_NULL, null=True, related_name="+", help_text="Where it was given.")
+    revoked_at = models.DateTimeField(null=True, blank=True)
+    revoked_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
+    revoked_why = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["user", "agent", "source", "tool_name"], condition=models.Q(revoked_at=None), name="one_grant"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.tool
+
+
+class ToolCall(NamesTool):
+    """A call's current state. Its history is in the log."""
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="calls")
+    turn = models.ForeignKey(Turn, models.CASCADE, related_name="calls")
+    step = models.ForeignKey(Step, models.CASCADE, null=True, related_name="calls")
+    seq = models.PositiveIntegerField(default=0)
+    changed = models.PositiveIntegerField(default=0, help_text="The seq of its latest event.")
+    wire_id = models.TextField(blank=True)
+    name = models.TextField(help_text="The wire name, as the model or the harness sent it.")
+    effect = models.CharField(max_length=10, default=Effect.WRITE.value)
+    input = models.JSONField(default=dict)
+    original_input = models.JSONField(null=True, help_text="The model's arguments, if the user edited them.")
+
+    state = models.CharField(max_length=10, default=CallState.PENDING.value)
+    waits_for = models.CharField(max_length=10, blank=True)
+    live = models.BooleanField(default=False, help_text="A process waits on the user, and the wait ends with it.")
+    parked_until = models.DateTimeField(null=True, db_index=True)
+
+    preview = models.JSONField(default=dict)
+    schema = models.JSONField(null=True, help_text="For checking edits. Without it, arguments can't be edited.")
+    grantable = models.BooleanField(default=False)
+    basis = models.CharField(max_length=20, blank=True)
+    reason = models.TextField(blank=True)
+    grant = models.ForeignKey(Grant, models.SET_NULL, null=True, related_name="calls")
+    decided_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    decided_at = models.DateTimeField(null=True)
+    note = models.TextField(blank=True)
+    question = models.JSONField(null=True)
+    answer = models.JSONField(null=True)
+
+    progress = models.TextField(blank=True)
+    output = models.TextField(blank=True, help_text="Only the start, if there is an overflow.")
+    overflow = models.ForeignKey(Blob, models.CASCADE, null=True, related_name="+")
+    output_chars = models.PositiveIntegerField(default=0)
+    overflow_summary = models.TextField(blank=True, help_text="So that a row never has to load the overflow.")
+    images = models.JSONField(default=list)
+    image_count = models.PositiveIntegerField(default=0)
+    link = models.TextField(blank=True)
+    data = models.JSONField(default=dict)
+    reported = models.BooleanField(default=False, help_text="Its result is in the model's history.")
+    started_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["session"], condition=models.Q(state="waiting"), name="waiting_calls")]
+
+    def __str__(self) -> str:
+        return self.tool
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in OPEN_CALL
+
+    @property
+    def whole_output(self) -> str:
+        return self.overflow.text if self.overflow else self.output

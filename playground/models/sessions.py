@@ -1,0 +1,89 @@
+from functools import cached_property
+
+from django.contrib.auth.models import User
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from playground.domain.config import AgentConfig
+from playground.domain.states import ACTIVE_TURN, TurnStatus
+from playground.models.agents import Agent, Revision
+from playground.models.base import Row
+
+IDLE = "idle"
+
+
+class Session(Row):
+    user = models.ForeignKey(User, models.CASCADE, related_name="sessions")
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="sessions")
+    title = models.CharField(max_length=200, blank=True)
+    status = models.CharField(max_length=10, default=IDLE, help_text="Idle, or the status of its active turn.")
+    pinned = models.BooleanField(default=False)
+    archived = models.BooleanField(default=False)
+    seq = models.PositiveIntegerField(default=0, help_text="The last event's number.")
+    active_at = models.DateTimeField(default=timezone.now)
+    revision = models.ForeignKey(
+        Revision, models.CASCADE, null=True, blank=True, related_name="+", help_text="Used instead of the latest."
+    )
+    parent_call = models.ForeignKey("ToolCall", models.CASCADE, null=True, blank=True, related_name="child_sessions")
+    root = models.ForeignKey(
+        "self", models.CASCADE, null=True, blank=True, related_name="+", help_text="Whose dock shows its approvals too."
+    )
+    context_budgets = models.JSONField(default=dict, blank=True, help_text="Characters that each model was seen to take.")
+
+    class Meta:
+        indexes = [models.Index(fields=["user", "-active_at"])]
+
+    def __str__(self) -> str:
+        return self.title or "New session"
+
+    def get_absolute_url(self) -> str:
+        return reverse("session", args=[self.pk])
+
+
+class Turn(Row):
+    class Dropped(models.TextChoices):
+        REMOVED = "removed"
+        REWOUND = "rewound"
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="turns")
+    message = models.TextField()
+    attachments = models.JSONField(default=list, blank=True, help_text="Each has path, name, size and media_type.")
+    status = models.CharField(max_length=10, default=TurnStatus.QUEUED.value, db_index=True)
+    position = models.PositiveIntegerField(default=0, help_text="The seq at which it was queued, then started.")
+    paused = models.BooleanField(default=False, help_text="Queued, but held back since Stop.")
+    dropped = models.CharField(max_length=10, blank=True, choices=Dropped)
+    idempotency_key = models.CharField(max_length=255, blank=True)
+    revision = models.ForeignKey(Revision, models.CASCADE, null=True, blank=True, related_name="+")
+    draft = models.JSONField(null=True, blank=True, help_text="The unsaved setup that it ran with, if any.")
+    build_kit = models.BooleanField(default=False)
+    attempt = models.PositiveIntegerField(default=0, help_text="Only the worker that holds this number may write.")
+    parked = models.BooleanField(default=False, help_text="Unfinished, but no worker holds it or is due to.")
+    at_ceiling = models.BooleanField(default=False)
+    started_at = models.DateTimeField(null=True, blank=True)
+    ended_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["session", "position"]), models.Index(fields=["session", "status"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["session", "idempotency_key"], condition=~models.Q(idempotency_key=""), name="turn_sent_once"
+            ),
+            models.UniqueConstraint(
+                fields=["session"], condition=models.Q(status__in=["running", "waiting"]), name="one_active_turn"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.message[:80]
+
+    @cached_property
+    def config(self) -> AgentConfig:
+        """What it runs with. A turn that has not started would get the agent's latest."""
+        if self.draft is not None:
+            return AgentConfig.model_validate(self.draft)
+        return (self.revision or self.session.agent.revision).config
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in ACTIVE_TURN
