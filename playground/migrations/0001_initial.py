@@ -1,0 +1,344 @@
+import django.db.models.deletion
+import django.utils.timezone
+import uuid
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    initial = True
+
+    dependencies = [
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name='Event',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('seq', models.PositiveIntegerField()),
+                ('kind', models.CharField(max_length=30)),
+                ('data', models.JSONField(default=dict)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Secret',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('ciphertext', models.TextField()),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
+            name='Agent',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('name', models.CharField(help_text='As in the latest revision.', max_length=200)),
+                ('archived', models.BooleanField(default=False)),
+                ('draft', models.JSONField(blank=True, help_text='Unsaved setup, which Build mode tries out.', null=True)),
+                ('build_kit', models.BooleanField(default=False, help_text='Lend the platform tools while in Build mode.')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='agents', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
+            name='ErrorEvent',
+            fields=[
+            ],
+            options={
+                'proxy': True,
+                'indexes': [],
+                'constraints': [],
+            },
+            bases=('playground.event',),
+        ),
+        migrations.CreateModel(
+            name='ToolEvent',
+            fields=[
+            ],
+            options={
+                'proxy': True,
+                'indexes': [],
+                'constraints': [],
+            },
+            bases=('playground.event',),
+        ),
+        migrations.CreateModel(
+            name='Grant',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('source', models.CharField(blank=True, help_text='Blank for a tool that the model made up.', max_length=200)),
+                ('tool_name', models.TextField()),
+                ('title', models.TextField(blank=True)),
+                ('scope', models.CharField(blank=True, max_length=200)),
+                ('revoked_at', models.DateTimeField(blank=True, null=True)),
+                ('revoked_why', models.TextField(blank=True)),
+                ('agent', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='grants', to='playground.agent')),
+                ('revoked_by', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='grants', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Revision',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('number', models.PositiveIntegerField()),
+                ('fields', models.JSONField()),
+                ('message', models.TextField(blank=True)),
+                ('agent', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='revisions', to='playground.agent')),
+                ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.AddField(
+            model_name='agent',
+            name='head',
+            field=models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='playground.revision'),
+        ),
+        migrations.CreateModel(
+            name='Session',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('title', models.CharField(blank=True, max_length=200)),
+                ('status', models.CharField(default='idle', help_text='Idle, or the status of its active turn.', max_length=10)),
+                ('pinned', models.BooleanField(default=False)),
+                ('archived', models.BooleanField(default=False)),
+                ('seq', models.PositiveIntegerField(default=0, help_text="The last event's number.")),
+                ('active_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('context_budgets', models.JSONField(blank=True, default=dict, help_text='Characters that each model was seen to take.')),
+                ('agent', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sessions', to='playground.agent')),
+                ('revision', models.ForeignKey(blank=True, help_text='Used instead of the latest.', null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.revision')),
+                ('root', models.ForeignKey(blank=True, help_text='Whose dock shows its approvals too.', null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.session')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sessions', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.AddField(
+            model_name='event',
+            name='session',
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='events', to='playground.session'),
+        ),
+        migrations.CreateModel(
+            name='Blob',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('digest', models.CharField(max_length=64)),
+                ('text', models.TextField()),
+                ('session', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.session')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='StoredMessage',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('position', models.PositiveIntegerField()),
+                ('body', models.JSONField()),
+                ('session', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.session')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Step',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('seq', models.PositiveIntegerField()),
+                ('status', models.CharField(default='running', max_length=10)),
+                ('model', models.CharField(max_length=200)),
+                ('settings', models.JSONField(default=dict)),
+                ('history', models.JSONField(default=list, help_text='Inclusive ranges of message positions.')),
+                ('trim', models.JSONField(help_text='A `domain.trimming.Trim` that was applied to the history.', null=True)),
+                ('input_tokens', models.PositiveBigIntegerField(default=0)),
+                ('output_tokens', models.PositiveBigIntegerField(default=0)),
+                ('cost', models.FloatField(null=True)),
+                ('first_token_at', models.DateTimeField(null=True)),
+                ('ended_at', models.DateTimeField(null=True)),
+                ('system', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.blob')),
+                ('tools', models.ForeignKey(help_text='JSON: name, description, schema.', on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.blob')),
+                ('response', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.storedmessage')),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
+            name='ToolCall',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('source', models.CharField(blank=True, help_text='Blank for a tool that the model made up.', max_length=200)),
+                ('tool_name', models.TextField()),
+                ('title', models.TextField(blank=True)),
+                ('scope', models.CharField(blank=True, max_length=200)),
+                ('seq', models.PositiveIntegerField(default=0)),
+                ('changed', models.PositiveIntegerField(default=0, help_text='The seq of its latest event.')),
+                ('wire_id', models.TextField(blank=True)),
+                ('name', models.TextField(help_text='The wire name, as the model or the harness sent it.')),
+                ('effect', models.CharField(default='write', max_length=10)),
+                ('input', models.JSONField(default=dict)),
+                ('original_input', models.JSONField(help_text="The model's arguments, if the user edited them.", null=True)),
+                ('state', models.CharField(default='pending', max_length=10)),
+                ('waits_for', models.CharField(blank=True, max_length=10)),
+                ('live', models.BooleanField(default=False, help_text='A process waits on the user, and the wait ends with it.')),
+                ('parked_until', models.DateTimeField(db_index=True, null=True)),
+                ('preview', models.JSONField(default=dict)),
+                ('schema', models.JSONField(help_text="For checking edits. Without it, arguments can't be edited.", null=True)),
+                ('grantable', models.BooleanField(default=False)),
+                ('basis', models.CharField(blank=True, max_length=20)),
+                ('reason', models.TextField(blank=True)),
+                ('decided_at', models.DateTimeField(null=True)),
+                ('note', models.TextField(blank=True)),
+                ('question', models.JSONField(null=True)),
+                ('answer', models.JSONField(null=True)),
+                ('progress', models.TextField(blank=True)),
+                ('output', models.TextField(blank=True, help_text='Only the start, if there is an overflow.')),
+                ('output_chars', models.PositiveIntegerField(default=0)),
+                ('overflow_summary', models.TextField(blank=True, help_text='So that a row never has to load the overflow.')),
+                ('images', models.JSONField(default=list)),
+                ('image_count', models.PositiveIntegerField(default=0)),
+                ('link', models.TextField(blank=True)),
+                ('data', models.JSONField(default=dict)),
+                ('reported', models.BooleanField(default=False, help_text="Its result is in the model's history.")),
+                ('started_at', models.DateTimeField(null=True)),
+                ('ended_at', models.DateTimeField(null=True)),
+                ('decided_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('grant', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='calls', to='playground.grant')),
+                ('overflow', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.blob')),
+                ('session', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='calls', to='playground.session')),
+                ('step', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='calls', to='playground.step')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='session',
+            name='parent_call',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='child_sessions', to='playground.toolcall'),
+        ),
+        migrations.AddField(
+            model_name='event',
+            name='call',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='events', to='playground.toolcall'),
+        ),
+        migrations.CreateModel(
+            name='Turn',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('message', models.TextField()),
+                ('attachments', models.JSONField(blank=True, default=list, help_text='Each has path, name, size and media_type.')),
+                ('status', models.CharField(db_index=True, default='queued', max_length=10)),
+                ('position', models.PositiveIntegerField(default=0, help_text='The seq at which it was queued, then started.')),
+                ('paused', models.BooleanField(default=False, help_text='Queued, but held back since Stop.')),
+                ('dropped', models.CharField(blank=True, choices=[('removed', 'Removed'), ('rewound', 'Rewound')], max_length=10)),
+                ('idempotency_key', models.CharField(blank=True, max_length=255)),
+                ('draft', models.JSONField(blank=True, help_text='The unsaved setup that it ran with, if any.', null=True)),
+                ('build_kit', models.BooleanField(default=False)),
+                ('attempt', models.PositiveIntegerField(default=0, help_text='Only the worker that holds this number may write.')),
+                ('parked', models.BooleanField(default=False, help_text='Unfinished, but no worker holds it or is due to.')),
+                ('at_ceiling', models.BooleanField(default=False)),
+                ('started_at', models.DateTimeField(blank=True, null=True)),
+                ('ended_at', models.DateTimeField(blank=True, null=True)),
+                ('revision', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.revision')),
+                ('session', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='turns', to='playground.session')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='toolcall',
+            name='turn',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='calls', to='playground.turn'),
+        ),
+        migrations.AddField(
+            model_name='storedmessage',
+            name='turn',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.turn'),
+        ),
+        migrations.AddField(
+            model_name='step',
+            name='turn',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='steps', to='playground.turn'),
+        ),
+        migrations.CreateModel(
+            name='Part',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('kind', models.CharField(choices=[('text', 'Text'), ('reasoning', 'Reasoning'), ('plan', 'Plan')], max_length=10)),
+                ('text', models.TextField(blank=True)),
+                ('seq', models.PositiveIntegerField()),
+                ('changed', models.PositiveIntegerField(help_text='The seq at which it opened or closed.')),
+                ('streaming', models.BooleanField(default=True)),
+                ('discarded', models.BooleanField(default=False, help_text='Its step was cut short and asked again.')),
+                ('step', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='parts', to='playground.step')),
+                ('turn', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='parts', to='playground.turn')),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.AddField(
+            model_name='grant',
+            name='turn',
+            field=models.ForeignKey(help_text='Where it was given.', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='playground.turn'),
+        ),
+        migrations.AddField(
+            model_name='event',
+            name='turn',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='events', to='playground.turn'),
+        ),
+        migrations.AddConstraint(
+            model_name='revision',
+            constraint=models.UniqueConstraint(fields=('agent', 'number'), name='revision_number'),
+        ),
+        migrations.AddConstraint(
+            model_name='blob',
+            constraint=models.UniqueConstraint(fields=('session', 'digest'), name='blob_once'),
+        ),
+        migrations.AddIndex(
+            model_name='session',
+            index=models.Index(fields=['user', '-active_at'], name='playground__user_id_f5ea33_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='turn',
+            index=models.Index(fields=['session', 'position'], name='playground__session_2376aa_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='turn',
+            index=models.Index(fields=['session', 'status'], name='playground__session_402e47_idx'),
+        ),
+        migrations.AddConstraint(
+            model_name='turn',
+            constraint=models.UniqueConstraint(condition=models.Q(('idempotency_key', ''), _negated=True), fields=('session', 'idempotency_key'), name='turn_sent_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='turn',
+            constraint=models.UniqueConstraint(condition=models.Q(('status__in', ['running', 'waiting'])), fields=('session',), name='one_active_turn'),
+        ),
+        migrations.AddIndex(
+            model_name='toolcall',
+            index=models.Index(condition=models.Q(('state', 'waiting')), fields=['session'], name='waiting_calls'),
+        ),
+        migrations.AddConstraint(
+            model_name='storedmessage',
+            constraint=models.UniqueConstraint(fields=('session', 'position'), name='message_position'),
+        ),
+        migrations.AddConstraint(
+            model_name='grant',
+            constraint=models.UniqueConstraint(condition=models.Q(('revoked_at', None)), fields=('user', 'agent', 'source', 'tool_name'), name='one_grant'),
+        ),
+        migrations.AddIndex(
+            model_name='event',
+            index=models.Index(fields=['session', 'kind'], name='playground__session_15070b_idx'),
+        ),
+        migrations.AddConstraint(
+            model_name='event',
+            constraint=models.UniqueConstraint(fields=('session', 'seq'), name='event_seq'),
+        ),
+    ]
