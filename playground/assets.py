@@ -8,10 +8,11 @@ from django.conf import settings
 from django.contrib.staticfiles import finders
 from django.contrib.staticfiles.storage import staticfiles_storage
 from django.core.management import call_command
+from filelock import FileLock
 from servestatic.storage import CompressedManifestStaticFilesStorage
 
-# The pages are in English.
-UNUSED = ["admin/js/vendor/select2/i18n/[!e]*"]
+# The pages are in English, and the API page is Swagger UI.
+UNUSED = ["admin/js/vendor/select2/i18n/[!e]*", "redoc.*"]
 
 
 class AssetStorage(CompressedManifestStaticFilesStorage):  # type: ignore[misc]
@@ -24,11 +25,13 @@ def collect_assets() -> None:
         return
     root = Path(settings.STATIC_ROOT)
     stamp, fingerprint = root / "fingerprint", _fingerprint()
-    if stamp.is_file() and stamp.read_text() == fingerprint:
-        return
-    shutil.rmtree(root, ignore_errors=True)
-    call_command("collectstatic", interactive=False, verbosity=0, ignore_patterns=UNUSED)
-    stamp.write_text(fingerprint)
+    # On PostgreSQL, several servers may start from one home.
+    with FileLock(root.with_suffix(".lock")):
+        if not stamp.is_file() or stamp.read_text() != fingerprint:
+            shutil.rmtree(root, ignore_errors=True)
+            call_command("collectstatic", interactive=False, verbosity=0, ignore_patterns=UNUSED)
+            stamp.write_text(fingerprint)
+        staticfiles_storage.hashed_files, staticfiles_storage.manifest_hash = staticfiles_storage.load_manifest()
 
 
 def _fingerprint() -> str:

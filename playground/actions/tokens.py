@@ -1,0 +1,32 @@
+import secrets
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from playground.models.accounts import ApiToken, digest_of
+
+USE_PRECISION = timedelta(minutes=1)
+
+
+def create_token(user: User, name: str = "Command line") -> str:
+    """Make an API token. What is returned can never be read again."""
+    secret = f"pg_{secrets.token_urlsafe(32)}"
+    ApiToken.objects.create(user=user, name=name, digest=digest_of(secret), ending=secret[-4:])
+    return secret
+
+
+def use_token(secret: str) -> User | None:
+    """The active user whom a token belongs to."""
+    token = ApiToken.objects.select_related("user").filter(digest=digest_of(secret), user__is_active=True).first()
+    if token is None:
+        return None
+    now = timezone.now()
+    # A client that polls should not take the write lock on every request.
+    if token.last_used_at is None or now - token.last_used_at > USE_PRECISION:
+        ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
+    return token.user
+
+
+def revoke_token(token: ApiToken) -> None:
+    ApiToken.objects.filter(pk=token.pk).delete()

@@ -1,0 +1,24 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from playground.actions.tokens import create_token
+from playground.actions.users import ensure_user
+from playground.domain.errors import Refusal
+from playground.management.database import prepare_database
+
+
+class Command(BaseCommand):
+    help = "Print a new API token, alone on standard output."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--user", metavar="NAME", help="Whose token; a new name makes a user. Default: the owner.")
+
+    def handle(self, *args: Any, user: str | None, **options: Any) -> None:
+        owner = prepare_database()
+        try:
+            self.stdout.write(create_token(owner if user is None else ensure_user(user)))
+        except Refusal as refusal:
+            raise CommandError(refusal) from None

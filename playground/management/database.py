@@ -1,0 +1,41 @@
+"""Gets the database ready, safely when several commands start at once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.management import CommandError, call_command
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from playground.actions.users import ensure_owner
+
+SET_UP_LOCK = 0x706C6179  # Any number that other programs on this PostgreSQL database don't use.
+
+
+def prepare_database() -> User:
+    """Apply any migrations, and return the owner."""
+    try:
+        with _alone():
+            executor = MigrationExecutor(connection)
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                call_command("migrate", interactive=False, verbosity=0)
+            return ensure_owner()
+    except DatabaseError as error:
+        raise CommandError(f"Can't use the database {connection.settings_dict['NAME']}: {error}") from error
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    if connection.vendor == "sqlite":
+        with FileLock(settings.PLAYGROUND_HOME / "set-up.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [SET_UP_LOCK])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [SET_UP_LOCK])

@@ -1,0 +1,18 @@
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+
+from playground.domain.errors import NotFound
+from playground.models.accounts import ApiToken
+
+
+def tokens_of(user: User) -> QuerySet[ApiToken]:
+    return ApiToken.objects.filter(user=user).order_by("-created_at")
+
+
+def token_of(user: User, token_id: UUID) -> ApiToken:
+    token = tokens_of(user).filter(pk=token_id).first()
+    if token is None:
+        raise NotFound("There is no such token. It may have been revoked already.")
+    return token

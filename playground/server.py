@@ -1,0 +1,133 @@
+"""Daphne in this process, with the runner on its event loop."""
+
+import asyncio
+import json
+import logging
+import os
+import signal
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from daphne import server as daphne  # It installs Twisted's reactor, so it comes before the rest of Daphne.
+from daphne.endpoints import build_endpoint_description_strings
+from daphne.http_protocol import WebRequest
+
+from playground.worker import runner
+
+logger = logging.getLogger(__name__)
+
+# Daphne's own limit of 1 MiB also closes the socket on what we send, and a long transcript is larger.
+LARGEST_MESSAGE = 64 * 1024 * 1024
+LARGEST_REQUEST = 64 * 1024 * 1024
+SHUTDOWN_SECONDS = 20
+
+
+class BoundedRequest(WebRequest):  # type: ignore[misc]
+    """Daphne reads a whole body into memory before anyone has signed in. Past the limit, we drop it instead."""
+
+    received = 0
+
+    def handleContentChunk(self, data: bytes) -> None:
+        self.received += len(data)
+        if self.received <= LARGEST_REQUEST:
+            super().handleContentChunk(data)
+
+    def process(self) -> Any:
+        if self.received <= LARGEST_REQUEST:
+            return super().process()
+        self.setResponseCode(413)
+        self.setHeader(b"Content-Type", b"application/json")
+        self.write(json.dumps({"detail": f"A request can hold at most {LARGEST_REQUEST >> 20} MiB."}).encode())
+        return self.finish()
+
+
+class Server(daphne.Server):  # type: ignore[misc]
+    """Runs once in a process, in any thread. `on_ready` gets the port, which matters when 0 was asked for."""
+
+    def __init__(
+        self, application: Any, host: str, port: int, *, worker: bool, on_ready: Callable[[int], None]
+    ) -> None:
+        endpoints = [f"{endpoint}:backlog=1024" for endpoint in build_endpoint_description_strings(host, port)]
+        super().__init__(
+            application,
+            endpoints,
+            signal_handlers=False,
+            websocket_timeout=-1,
+            websocket_max_message_size=LARGEST_MESSAGE,
+            websocket_max_frame_size=LARGEST_MESSAGE,
+            ready_callable=self._ready,
+            server_name="playground",
+        )
+        self.loop: asyncio.AbstractEventLoop = daphne.twisted_loop
+        self.worker, self.on_ready = worker, on_ready
+        self.failure: BaseException | None = None
+        self._stopping = asyncio.Event()
+
+    def run(self) -> None:
+        """Serve until `stop` or a signal. Raises OSError if the address can't be had."""
+        super().run()
+        if self.failure:
+            raise self.failure
+
+    def stop(self) -> None:
+        """Safe to call from any thread."""
+        self.loop.call_soon_threadsafe(self._stopping.set)
+
+    def listen_error(self, failure: Any) -> None:
+        self.failure = getattr(failure.value, "socketError", failure.value)
+        self.abort_start = True
+
+    def kill_all_applications(self) -> None:
+        """`_live` has done this. Daphne's version fails on a connection that has no application."""
+
+    def _ready(self) -> None:
+        build_protocol = self.http_factory.buildProtocol
+
+        def build_bounded(address: Any) -> Any:
+            protocol = build_protocol(address)
+            protocol.requestFactory = BoundedRequest
+            return protocol
+
+        self.http_factory.buildProtocol = build_bounded
+        if threading.current_thread() is threading.main_thread():
+            self._catch_signals()
+        self._life = self.loop.create_task(self._live())
+
+    def _catch_signals(self) -> None:
+        def on_signal(*_: object) -> None:
+            if self._stopping.is_set():
+                os._exit(1)  # Asked twice.
+            self.stop()
+
+        numbers = [signal.SIGINT, signal.SIGTERM]
+        if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+            numbers.append(signal.SIGHUP)  # The terminal was closed, and `nohup` did not ask us to stay.
+        for number in numbers:
+            try:
+                self.loop.add_signal_handler(number, on_signal)
+            except NotImplementedError:
+                signal.signal(number, on_signal)
+
+    async def _live(self) -> None:
+        try:
+            if self.worker:
+                runner.start()
+            await asyncio.to_thread(self.on_ready, self.listening_addresses[0][1])
+            await self._stopping.wait()
+        except Exception as error:
+            self.failure = error
+        try:
+            await asyncio.wait_for(self._wind_down(), SHUTDOWN_SECONDS)
+        except Exception:
+            logger.exception("The server did not stop cleanly")
+        finally:
+            daphne.reactor.stop()
+
+    async def _wind_down(self) -> None:
+        tasks = [task for found in self.connections.values() if (task := found.get("application_instance"))]
+        for task in tasks:
+            task.cancel()
+        if self.worker:
+            await runner.stop()
+        await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,0 +1,88 @@
+"""Signing in and out, and passwords."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib import auth, messages
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.models import User
+from django.contrib.auth.views import LoginView, LogoutView
+from django.core.exceptions import ValidationError
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET, require_http_methods
+
+from playground.actions.sign_in import begin_attempt, forgive_attempts, use_link
+from playground.domain.errors import TooMany
+
+
+def address_of(request: HttpRequest) -> str:
+    """Behind a proxy, the address that the proxy added last. The earlier ones are the client's own claims."""
+    forwarded = request.headers.get("X-Forwarded-For", "") if settings.PLAYGROUND_URL else ""
+    return forwarded.rpartition(",")[2].strip() or str(request.META.get("REMOTE_ADDR", ""))
+
+
+class SignInForm(AuthenticationForm):
+    error_messages = AuthenticationForm.error_messages | {"invalid_login": "That name and password don't match."}
+
+    def clean(self) -> dict[str, Any]:
+        if self.errors or self.request is None:
+            return self.cleaned_data
+        try:
+            attempt = begin_attempt(self.cleaned_data["username"], address=address_of(self.request))
+        except TooMany as refusal:
+            raise ValidationError(str(refusal), code="throttled") from None
+        cleaned = super().clean()
+        forgive_attempts(attempt)
+        return cleaned
+
+
+class SignIn(LoginView):
+    template_name = "accounts/sign_in.html"
+    form_class = SignInForm
+
+    def form_invalid(self, form: BaseForm) -> HttpResponse:
+        status = 429 if form.has_error("__all__", "throttled") else 200
+        return self.render_to_response(self.get_context_data(form=form), status=status)
+
+
+@login_not_required
+@never_cache
+@require_GET
+def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
+    if link := use_link(secret):
+        auth.login(request, link.user)
+        return redirect(link.destination)
+    if request.user.is_authenticated:
+        return redirect("overview")  # `serve` opened the link, and then its owner clicked it too.
+    return render(request, "accounts/sign_in.html", {"form": SignInForm(request), "spent_link": True}, status=403)
+
+
+@never_cache
+@require_http_methods(["GET", "POST"])
+def password(request: HttpRequest) -> HttpResponse:
+    user = request.user
+    assert isinstance(user, User)
+    had_password = user.has_usable_password()
+    form = (PasswordChangeForm if had_password else SetPasswordForm)(user, request.POST or None)
+    if form.is_bound:
+        attempt = begin_attempt(user.username, address=address_of(request))
+        if not form.has_error("old_password"):
+            forgive_attempts(attempt)
+        if form.is_valid():
+            auth.update_session_auth_hash(request, form.save())
+            messages.success(request, "Your password is saved, and your other browsers are signed out.")
+            return redirect("password")
+    return render(request, "accounts/password.html", {"form": form, "had_password": had_password})
+
+
+urlpatterns = [
+    path("login", SignIn.as_view(), name="login"),
+    path("login/<str:secret>", sign_in_by_link, name="sign_in_link"),
+    path("logout", login_not_required(LogoutView.as_view()), name="logout"),
+    path("account/password", password, name="password"),
+]

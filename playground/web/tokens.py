@@ -1,0 +1,44 @@
+"""The API tokens page."""
+
+from uuid import UUID
+
+from django import forms
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST
+
+from playground.actions.tokens import create_token, revoke_token
+from playground.address import absolute_url
+from playground.queries.tokens import token_of, tokens_of
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(max_length=100, error_messages={"required": "Name the token after what will use it."})
+
+
+@never_cache
+@require_http_methods(["GET", "POST"])
+def tokens(request: HttpRequest) -> HttpResponse:
+    assert isinstance(request.user, User)
+    form, secret = TokenForm(request.POST if request.method == "POST" else None), ""
+    if form.is_valid():
+        form, secret = TokenForm(), create_token(request.user, form.cleaned_data["name"])
+    api_url = absolute_url(request, reverse("api:openapi-view")).removesuffix("/docs")
+    context = {"form": form, "secret": secret, "tokens": tokens_of(request.user), "api_url": api_url}
+    return render(request, "accounts/tokens.html", context)
+
+
+@require_POST
+def revoke(request: HttpRequest, token_id: UUID) -> HttpResponse:
+    assert isinstance(request.user, User)
+    revoke_token(token_of(request.user, token_id))
+    return redirect("tokens")
+
+
+urlpatterns = [
+    path("account/tokens", tokens, name="tokens"),
+    path("account/tokens/<uuid:token_id>/revoke", revoke, name="token_revoke"),
+]
