@@ -1,0 +1,83 @@
+"""The `edit` tool."""
+
+import re
+from bisect import bisect_left
+
+from playground.domain.tools import ToolError
+from playground.engine.files.changes import MAX_BYTES, Change, Original
+from playground.engine.files.diffs import LINE, shared_ends
+from playground.engine.files.places import Place, locate
+from playground.engine.files.text import LINE_END, usual_line_end, with_line_feeds
+from playground.engine.files.writing import require_text
+from playground.engine.workspace import Bounds
+
+MAX_REPLACEMENTS = 10_000
+
+
+def edit(bounds: Bounds, path: str, old_text: str, new_text: str, replace_all: bool = False) -> Change:
+    require_text(new_text, "new_text")
+    old, new = with_line_feeds(old_text), with_line_feeds(new_text)
+    if not old:
+        raise ToolError("`old_text` is empty. Give the text to replace, or use write to make a whole file.")
+    if old == new:
+        raise ToolError("`old_text` and `new_text` are the same, line ends aside. Give the text as it should become.")
+    place = locate(bounds, path)
+    with place.explained():
+        original = Original.at(place)
+    if original.text is None or original.encoding is None:
+        raise ToolError(f"{place} {original.obstacle}, so edit can't change it. Use bash, or replace it with write.")
+
+    starts = _find(place, with_line_feeds(original.text), old, every=replace_all)
+    if len(original.text) + len(starts) * (len(new) - len(old)) > MAX_BYTES:
+        raise ToolError(f"The edit would take {place} over {MAX_BYTES:,} bytes. Use bash for it.")
+    text = _replace(original.text, starts, old, new)
+    try:
+        data = original.encoding.encode(text)
+    except UnicodeEncodeError as error:
+        raise ToolError(
+            f"{place} is in {original.encoding}, which has no “{error.object[error.start]}”. "
+            "Do without that character, or use write, which then turns the file into UTF-8."
+        ) from error
+    count = f"{len(starts):,} replacement{'' if len(starts) == 1 else 's'}"
+    return Change(place, original, text, data, f"Edited {place}, {count}")
+
+
+def _find(place: Place, text: str, old: str, *, every: bool) -> list[int]:
+    starts = [text.find(old)]
+    if starts[0] < 0:
+        near = old.strip() and " ".join(old.split()) in " ".join(text.split())
+        hint = " It is there with other spaces, tabs or line breaks." if near else ""
+        raise ToolError(f"`old_text` isn't in {place}.{hint} Read the file, and copy the text exactly.")
+    # Matches that overlap are just as ambiguous, but can't all be replaced.
+    step = len(old) if every else 1
+    while len(starts) <= (MAX_REPLACEMENTS if every else 1) and (start := text.find(old, starts[-1] + step)) >= 0:
+        starts.append(start)
+    if len(starts) > MAX_REPLACEMENTS:
+        raise ToolError(f"`old_text` is in {place} over {MAX_REPLACEMENTS:,} times. Use bash with sed for so many.")
+    if len(starts) > 1 and not every:
+        first, second = (text.count("\n", 0, start) + 1 for start in starts)
+        raise ToolError(
+            f"`old_text` is in {place} {max(2, text.count(old)):,} times, first on lines {first} and {second}. "
+            "Add text from around it until it is unique, or pass replace_all=true."
+        )
+    return starts
+
+
+def _replace(text: str, starts: list[int], old: str, new: str) -> str:
+    """Replace at `starts`, which count each line end as one character, and leave every other character alone."""
+    pairs = [found.start() - index for index, found in enumerate(re.finditer("\r\n", text))]
+    usual = usual_line_end(text)
+    old_lines, new_lines = LINE.findall(old), LINE.findall(new)
+    head, tail = shared_ends(old_lines, new_lines)
+    pieces = []
+    done = 0
+    for start in starts:
+        begin, end = (at + bisect_left(pairs, at) for at in (start, start + len(old)))
+        ends = LINE_END.findall(text, begin, end) or [usual]
+        pieces.append(text[done:begin])
+        for index, line in enumerate(new_lines):
+            # In a file of mixed line ends, a line keeps that of the line whose place it takes.
+            twin = index + len(old_lines) - len(new_lines) if index >= max(head, len(new_lines) - tail) else index
+            pieces.append(line.replace("\n", ends[min(twin, len(ends) - 1)]))
+        done = end
+    return "".join(pieces) + text[done:]

@@ -1,0 +1,111 @@
+"""What the model is told about each file tool, caps included."""
+
+from typing import Any
+
+from playground.domain.tools import BUILTIN, Effect, ToolSpec
+from playground.engine.files.budget import SECONDS
+from playground.engine.files.changes import MAX_BYTES
+from playground.engine.files.editing import MAX_REPLACEMENTS
+from playground.engine.files.listing import MAX_ENTRIES
+from playground.engine.files.pages import MAX_CHARACTERS
+from playground.engine.files.reading import MAX_LINES
+from playground.engine.files.searching import BLOCK, MAX_LINE, MAX_MATCHES
+from playground.engine.files.walking import MAX_DEPTH, SKIPPED
+
+
+def _text(description: str, **limits: int) -> dict[str, Any]:
+    return {"type": "string", "description": description, **limits}
+
+
+def _number(description: str) -> dict[str, Any]:
+    return {"type": "integer", "minimum": 1, "description": description}
+
+
+def _flag(description: str) -> dict[str, Any]:
+    return {"type": "boolean", "description": description}
+
+
+def _spec(name: str, effect: Effect, description: str, required: dict[str, Any], **optional: Any) -> ToolSpec:
+    schema = {"type": "object", "properties": required | optional, "required": [*required]}
+    return ToolSpec(BUILTIN, name, description, schema, effect)
+
+
+_FILE = _text("The file's path, relative to the workspace.", minLength=1)
+_FOLDER = _text("A folder, relative to the workspace. Default: the workspace itself.")
+_OFFSET = _number("The number of the first result to give. Default 1.")
+_SIZE = f"{MAX_CHARACTERS:,} characters"
+_WALK = (
+    f"It follows no symlink, goes {MAX_DEPTH} folders deep, stops after {SECONDS} seconds, and skips "
+    f"{', '.join(SKIPPED)} unless you give one as `path`."
+)
+
+SPECS = {
+    spec.name: spec
+    for spec in (
+        _spec(
+            "read",
+            Effect.READ,
+            "Read a text file in the workspace. You get its lines as they are, without line numbers, whatever its "
+            f"encoding and line ends. One call gives at most {MAX_LINES:,} lines and {_SIZE}; a last line in square "
+            "brackets then gives the `offset` (and `column`, within a very long line) for the rest.",
+            {"path": _FILE},
+            offset=_number("The first line to read. Default 1."),
+            limit=_number(f"How many lines to read. Default and most: {MAX_LINES}."),
+            column=_number("The character of that first line to start at. Default 1."),
+        ),
+        _spec(
+            "ls",
+            Effect.READ,
+            "List a folder in the workspace, one name a line, dot files included. A folder ends in / and a symlink "
+            f"in @. One call gives at most {MAX_ENTRIES:,} names and {_SIZE}; use `offset` for the rest.",
+            {},
+            path=_FOLDER,
+            offset=_OFFSET,
+        ),
+        _spec(
+            "glob",
+            Effect.READ,
+            f"Find files and folders in the workspace by name, one path a line. {_WALK} One call gives at most "
+            f"{MAX_ENTRIES:,} paths and {_SIZE}; use `offset` for the rest.",
+            {
+                "pattern": _text(
+                    "Such as **/*.py or src/*.{js,ts}. Only ** crosses folders.", minLength=1, maxLength=1000
+                )
+            },
+            path=_FOLDER,
+            offset=_OFFSET,
+        ),
+        _spec(
+            "grep",
+            Effect.READ,
+            "Search the text files in the workspace line by line, and get path:line number:text for each line that "
+            f"matches. Binary files are left out. {_WALK} One call gives at most {MAX_MATCHES} matches and {_SIZE}; "
+            f"use `offset` for the rest. You get {MAX_LINE} characters of a long line; use read for the rest. A line "
+            f"of over {BLOCK:,} characters is searched in pieces.",
+            {"pattern": _text("A regular expression, in Python's syntax.", minLength=1, maxLength=10_000)},
+            path=_text("A file or folder, relative to the workspace. Default: the whole workspace."),
+            glob=_text("Search only the files that match this, such as *.py or src/**/*.{js,ts}.", maxLength=1000),
+            ignore_case=_flag("Match both upper and lower case."),
+            literal=_flag("Take the pattern as plain text."),
+            offset=_OFFSET,
+        ),
+        _spec(
+            "write",
+            Effect.WRITE,
+            "Create a text file in the workspace, with any missing folders, or replace the whole of one. A new file "
+            "is UTF-8; a replaced one keeps its encoding and line ends. To change a part of a file, use edit. "
+            f"The content may be {MAX_BYTES:,} bytes long.",
+            {"path": _FILE, "content": _text("The file's whole text.")},
+            exact=_flag("Write UTF-8 with the line ends given, whatever the replaced file had."),
+        ),
+        _spec(
+            "edit",
+            Effect.WRITE,
+            "Replace a piece of text in a file in the workspace. `old_text` must be in the file exactly once, with "
+            "the same spaces and indentation, so read the file first. The file keeps its encoding and line ends. "
+            f"For a file over {MAX_BYTES:,} bytes or more than {MAX_REPLACEMENTS:,} replacements, use bash.",
+            {"path": _FILE, "old_text": _text("The text to replace."), "new_text": _text("The text to put there.")},
+            replace_all=_flag("Replace `old_text` everywhere in the file."),
+        ),
+    )
+}

@@ -1,0 +1,113 @@
+"""An open folder, whose entries are reached without following a symlink.
+
+A command may swap a folder for a symlink between our check of a path and our use of it. So a checked path is
+walked one name at a time from an open folder. Where the system can't do that (Windows), plain paths stand in.
+"""
+
+import errno
+import os
+import secrets
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, Self
+
+HAS_DIR_FD = os.open in os.supports_dir_fd
+FLAGS = sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_NOCTTY", "O_BINARY"))
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    fd: int | None
+
+    @classmethod
+    def at(cls, path: Path) -> Self:
+        return cls(path, os.open(path, os.O_RDONLY | os.O_DIRECTORY | FLAGS) if HAS_DIR_FD else None)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.fd is not None:
+            os.close(self.fd)
+
+    def enter(self, name: str, *, create: bool = False) -> "Folder":
+        if create:
+            with suppress(FileExistsError):
+                os.mkdir(self._name(name), dir_fd=self.fd)
+        if self.fd is not None:
+            return Folder(self.path / name, os.open(name, os.O_RDONLY | os.O_DIRECTORY | FLAGS, dir_fd=self.fd))
+        path = self.path / name
+        if not stat.S_ISDIR(self.stat(name).st_mode) or path.resolve() != path:  # A junction passes for a folder.
+            raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR))
+        return Folder(path, None)
+
+    def names(self) -> list[str]:
+        return sorted(os.listdir(self.path if self.fd is None else self.fd))  # noqa: PTH208
+
+    def stat(self, name: str) -> os.stat_result:
+        return os.stat(self._name(name), dir_fd=self.fd, follow_symlinks=False)
+
+    def may_write(self, name: str) -> bool:
+        return os.access(self._name(name), os.W_OK, dir_fd=self.fd)
+
+    def open(self, name: str) -> BinaryIO:
+        """Open a regular file to read. A pipe would block, and merely opening a device can set it going."""
+        _require_regular(self.stat(name))
+        fd = os.open(self._name(name), os.O_RDONLY | FLAGS, dir_fd=self.fd)
+        try:
+            _require_regular(os.fstat(fd))
+        except OSError:
+            os.close(fd)
+            raise
+        return os.fdopen(fd, "rb")
+
+    def create(self, name: str, chunks: Iterable[bytes], *, like: os.stat_result | None = None) -> None:
+        """Make a new file, whole or not at all, with the mode and owner of `like`."""
+        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | FLAGS
+        fd = os.open(self._name(name), flags, 0o600 if like else 0o666, dir_fd=self.fd)
+        try:
+            with os.fdopen(fd, "wb") as file:
+                file.writelines(chunks)
+                file.flush()
+                if like and os.name == "posix":
+                    with suppress(OSError):  # Only root may give a file away.
+                        os.fchown(fd, like.st_uid, like.st_gid)
+                    # New contents drop set-user-ID and set-group-ID, as a write in place would.
+                    os.fchmod(fd, like.st_mode & 0o777)
+                os.fsync(fd)
+        except BaseException:
+            self._discard(name)
+            raise
+
+    @contextmanager
+    def draft(self, data: bytes, *, like: os.stat_result | None) -> Iterator[str]:
+        """Store `data` under a name of its own, which is removed after the block unless it was moved."""
+        name = f".playground-{secrets.token_hex(8)}.tmp"
+        self.create(name, [data], like=like)
+        try:
+            yield name
+        finally:
+            self._discard(name)
+
+    def move(self, name: str, to: str) -> None:
+        os.replace(self._name(name), self._name(to), src_dir_fd=self.fd, dst_dir_fd=self.fd)
+
+    def _discard(self, name: str) -> None:
+        with suppress(OSError):
+            os.unlink(self._name(name), dir_fd=self.fd)
+
+    def _name(self, name: str) -> str:
+        return str(self.path / name) if self.fd is None else name
+
+
+def _require_regular(status: os.stat_result) -> None:
+    if stat.S_ISDIR(status.st_mode):
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
+    if stat.S_ISLNK(status.st_mode):
+        raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError(errno.ENXIO, "Not a regular file")
