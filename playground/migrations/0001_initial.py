@@ -78,6 +78,21 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='App',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('slug', models.SlugField(max_length=40, unique=True)),
+                ('name', models.CharField(blank=True, help_text='How sentences spell it: GitHub, Google Calendar.', max_length=100)),
+                ('server_title', models.CharField(blank=True, editable=False, max_length=100)),
+                ('for_everyone', models.BooleanField(default=False, help_text='Staff can always use it.')),
+                ('users', models.ManyToManyField(blank=True, related_name='apps', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'ordering': ['slug'],
+            },
+        ),
+        migrations.CreateModel(
             name='ErrorEvent',
             fields=[
             ],
