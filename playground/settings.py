@@ -5,12 +5,15 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+import django_stubs_ext
 import environ
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 from django.utils.functional import lazy
 
 from playground.home import secret_key_in
+
+django_stubs_ext.monkeypatch()  # Lets typed code write `ModelAdmin[Agent]`.
 
 env = environ.Env()
 env.ENVIRON = {name: value.strip() for name, value in env.ENVIRON.items() if value.strip()}
@@ -48,7 +51,7 @@ PLAYGROUND_HOSTS = [
     *filter(None, [_public.hostname]),
     *setting("PLAYGROUND_HOSTS").replace(",", " ").split(),
 ]
-# This list can't say "any IP address", so `web.guards.HostMiddleware` checks the Host header in its place.
+# This list can't say "any IP address", so `web.guards.AddressMiddleware` checks the Host header in its place.
 ALLOWED_HOSTS = ["*"]
 FORCE_SCRIPT_NAME = PLAYGROUND_PREFIX or None
 ROOT_URLCONF = "playground.urls"
@@ -101,7 +104,7 @@ MIDDLEWARE = [
     "django.middleware.gzip.GZipMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "playground.web.guards.HostMiddleware",
+    "playground.web.guards.AddressMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -157,6 +160,7 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
+AUTHENTICATION_BACKENDS = ["playground.backends.StaffBackend"]
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "overview"
 LOGOUT_REDIRECT_URL = "login"

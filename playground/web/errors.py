@@ -36,7 +36,12 @@ class RefusalMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        return self.get_response(request)
+        response = self.get_response(request)
+        if response.status_code == 405:
+            allowed = response.get("Allow") or ""
+            response = error_response(request, 405, f"This address takes {allowed}, not {request.method}.")
+            response["Allow"] = allowed
+        return response
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         return error_response(request, exception.status, str(exception)) if isinstance(exception, Refusal) else None

@@ -8,17 +8,23 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import reverse
 
 from playground.address import is_our_host
+from playground.web.errors import error_response
 
 
-class HostMiddleware:
+class AddressMiddleware:
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        if is_our_host(request.headers.get("Host", request.META.get("SERVER_NAME", ""))):
-            return self.get_response(request)
-        advice = "This playground doesn't answer to that host name. Set PLAYGROUND_URL to its public address.\n"
-        return HttpResponse(advice, status=400, content_type="text/plain; charset=utf-8")
+        if not is_our_host(request.headers.get("Host", request.META.get("SERVER_NAME", ""))):
+            advice = "This playground doesn't answer to that host name. Set PLAYGROUND_URL to its public address.\n"
+            return HttpResponse(advice, status=400, content_type="text/plain; charset=utf-8")
+        # PostgreSQL fails on any look-up that holds NUL.
+        if "\x00" in request.path:
+            return error_response(request, 404, "An address can't hold the character U+0000.")
+        if "%00" in request.META.get("QUERY_STRING", ""):
+            return error_response(request, 422, "A query can't hold the character U+0000.")
+        return self.get_response(request)
 
 
 class SignInMiddleware(LoginRequiredMiddleware):

@@ -7,17 +7,18 @@ from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
 from django.contrib.auth.models import User
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LoginView, LogoutView, redirect_to_login
 from django.core.exceptions import ValidationError
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
+from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods
+from django.views.generic import RedirectView
 
 from playground.actions.sign_in import begin_attempt, forgive_attempts, use_link
-from playground.domain.errors import TooMany
+from playground.domain.errors import Forbidden, TooMany
 
 
 def address_of(request: HttpRequest) -> str:
@@ -80,9 +81,20 @@ def password(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/password.html", {"form": form, "had_password": had_password})
 
 
+@login_not_required
+def admin_sign_in(request: HttpRequest) -> HttpResponse:
+    """The admin's own form would be a way around the limit on tries."""
+    if request.user.is_authenticated and not request.user.is_staff:
+        raise Forbidden("The admin is for staff. Ask one of them, or sign in with a staff account.")
+    return redirect_to_login(request.GET.get("next") or reverse("admin:index"))
+
+
 urlpatterns = [
     path("login", SignIn.as_view(), name="login"),
     path("login/<str:secret>", sign_in_by_link, name="sign_in_link"),
     path("logout", login_not_required(LogoutView.as_view()), name="logout"),
     path("account/password", password, name="password"),
+    # These come before the admin's own routes.
+    path("admin/login/", admin_sign_in),
+    path("admin/password_change/", RedirectView.as_view(pattern_name="password")),
 ]

@@ -1,0 +1,34 @@
+"""What the admin's pages share. Rows are shown and never edited: every write goes through an action."""
+
+import json
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+
+admin.site.site_header = admin.site.site_title = "Agent Playground admin"
+admin.site.index_title = "Records"
+
+
+class ReadOnly:
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+def block(value: object) -> str:
+    """Text or JSON, with its line breaks kept."""
+    text = value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+    return format_html('<pre class="block">{}</pre>', text)
+
+
+def list_link(model: str, label: str, **filters: object) -> str:
+    query = {name: str(value) for name, value in filters.items()}
+    return format_html('<a href="{}">{}</a>', reverse(f"admin:playground_{model}_changelist", query=query), label)
