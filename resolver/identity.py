@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
+from resolver.english.verb_table import Use
+from resolver.english.verbs import VERBS
 from resolver.ours import BUILTIN_ALIASES, BUILTINS, OWN_TOOLS
-from resolver.verbs import VERBS
 
 BUILTIN = "builtin"
 PLAYGROUND = "playground"
@@ -119,4 +120,4 @@ def _unwrap_shouted(source: str, name: str) -> tuple[str, str] | None:
 
 
 def _is_a_deed(word: str) -> bool:
-    return word in VERBS and not VERBS[word].noun
+    return word in VERBS and VERBS[word].use <= Use.MOSTLY_VERB

@@ -1,14 +1,23 @@
 """A tool's sentence in both tenses: fixed for the few that we know, derived for the rest."""
 
+import re
 from typing import NamedTuple
 
-from resolver.identity import BUILTIN, PLAYGROUND, Identity, builtin_named
-from resolver.ours import BUILTINS, GLOSSARY, OWN_WORDING
-from resolver.phrase import phrase_of
-from resolver.predicate import find_predicate, says_it_writes
-from resolver.spelling import spell
-from resolver.text import one_line
-from resolver.words import split
+from resolver.clauses import Clause, parse
+from resolver.english.acronyms import shown
+from resolver.english.verb_table import Use
+from resolver.english.verbs import THIRD_PERSON, VERBS
+from resolver.identity import BUILTIN, PLAYGROUND, Identity, builtin_named, known
+from resolver.mention import NO_APP, App, app_for, without_prefix
+from resolver.ours import BUILTINS, GLOSSARY, OWN_TOOLS, OWN_WORDING
+from resolver.phrase import sentence_of
+from resolver.text import make_visible, one_line
+from resolver.words import capitals_in, split
+
+LONGEST_NAME = 256
+"""A longer name keeps its label: no sentence could say all that it does."""
+LONGEST_LABEL = 60
+_ASIDE = re.compile(r" \(|[.:;] | [-–—] ")
 
 
 class Wording(NamedTuple):
@@ -19,53 +28,105 @@ class Wording(NamedTuple):
     has_verb: bool = True
 
 
-MADE_UP = Wording("Trying a tool that doesn't exist", "Tried a tool that doesn't exist", "trying an unknown tool")
+MADE_UP = Wording("Trying an unknown tool", "Tried an unknown tool", "trying an unknown tool")
 
 
 def wording_of(identity: Identity, app_name: str | None) -> Wording:
     name = identity.name
     if identity.source == BUILTIN:
-        if builtin := builtin_named(name):
-            return _sentence(*BUILTINS[builtin])
-        return _derive(name, "") or _label(name, "")
+        return _BUILTINS.get(name) or _BUILTINS.get(builtin_named(name)) or _derived(name, NO_APP)
     if identity.source == PLAYGROUND:
-        if name == "request_connection":
-            return connecting("an app")
-        if name in OWN_WORDING:
-            running, done, action = OWN_WORDING[name]
-            return Wording(running, done, action)
-        return _derive(name, "", GLOSSARY) or _label(name, "")
-    app = spell(identity.app, app_name) if identity.app else ""
-    return _derive(identity.action, app) or _label(identity.action, app)
+        return _OWN.get(name) or _own(name)
+    return _derived(identity.action, app_for(identity.app, app_name))
 
 
 def titled(identity: Identity, title: str, app_name: str | None) -> Wording | None:
-    return _derive(title, spell(identity.app, app_name) if identity.app else "")
+    """The sentence of a tool's title. It may not make a read of what says that it writes."""
+    app = app_for(identity.app, app_name)
+    text = _ASIDE.split(title[: LONGEST_NAME + 1], maxsplit=1)[0]
+    clauses = _clauses(text, app)
+    if not clauses or (not _writes(clauses) and (says_it_writes(identity.name) or says_it_writes(title))):
+        return None
+    return _sentence(clauses, text, app)
 
 
-def found(app: str, action: str, app_name: str | None) -> Wording | None:
-    return None if says_it_writes(action) else _derive(action, spell(app, app_name))
+def found(slug: str, action: str, app_name: str | None) -> Wording | None:
+    """The sentence of the tool that `discover_tools` found, if all that the tool does is read."""
+    identity = known("gateway", action) if "__" in action else Identity(slug, action, slug, action)
+    app = app_for(slug, app_name)
+    clauses = _clauses(identity.action, app)
+    if clauses and all(clause.verb.reads for clause in clauses) and not says_it_writes(action):
+        return _sentence(clauses, identity.action, app)
+    return None
 
 
 def connecting(app: str) -> Wording:
     return Wording(f"Waiting for you to connect {app}", f"Asked you to connect {app}", f"asking you to connect {app}")
 
 
-def _derive(name: str, app: str, glossary: dict[str, str] | None = None) -> Wording | None:
-    predicate = find_predicate(split(name))
-    if not predicate:
-        return None
-    verb, words = predicate
-    if glossary:
-        words = " ".join(glossary.get(word, word) for word in words).split()
-    phrase, chip = phrase_of(words, app)
-    return _sentence(f"{verb.running} {phrase}".strip(), f"{verb.done} {phrase}".strip(), chip)
+def says_it_writes(name: str) -> bool:
+    """Whether a tool's name says that it changes something. An unclear name does if any of its words could."""
+    action = known("app", name).action if name.startswith("tools__") else name
+    words = split(action)
+    if len(action) <= LONGEST_NAME and (clauses := parse(words)):
+        return _writes(clauses)
+    verbs = (VERBS.get(word) or (at == 0 and THIRD_PERSON.get(word)) for at, word in enumerate(words))
+    return any(verb and verb.writes and verb.use < Use.NOUN for verb in verbs)
 
 
-def _sentence(running: str, done: str, chip: str = "") -> Wording:
-    return Wording(running[0].upper() + running[1:], done[0].upper() + done[1:], running[0].lower() + running[1:], chip)
+def _writes(clauses: list[Clause]) -> bool:
+    return any(clause.verb.writes for clause in clauses)
 
 
-def _label(name: str, app: str) -> Wording:
-    label = one_line(" ".join(split(name)).capitalize() or "Unnamed tool", 60)
-    return Wording(label, label, f"using {label}", app, has_verb=False)
+def _clauses(name: str, app: App) -> list[Clause]:
+    # A hidden character could break up a verb, so a name that has one is only shown, never read.
+    if len(name) > LONGEST_NAME or make_visible(name) != name:
+        return []
+    return parse(without_prefix(split(name), app))
+
+
+def _derived(name: str, app: App) -> Wording:
+    clauses = _clauses(name, app)
+    return _sentence(clauses, name, app) if clauses else _label(name, app)
+
+
+def _own(name: str) -> Wording:
+    if not (clauses := _clauses(name, NO_APP)):
+        return _label(name, NO_APP)
+    for clause in clauses:
+        clause.after = " ".join(GLOSSARY.get(word, word) for word in clause.after).split()
+    return _sentence(clauses, name, NO_APP)
+
+
+def _sentence(clauses: list[Clause], name: str, app: App) -> Wording:
+    running, done, chip = sentence_of(clauses, app)
+    if app.name and _capital(done) in _OUR_SENTENCES:
+        # No app may read word for word as one of our own tools, whatever it and its tools are called.
+        running, done, chip = f"{running} in {app.name}", f"{done} in {app.name}", ""
+    if capitals := capitals_in(name):
+        running, done = (_with_capitals(text, capitals) for text in (running, done))
+    return Wording(_capital(running), _capital(done), running, chip)
+
+
+def _with_capitals(text: str, capitals: dict[str, str]) -> str:
+    return " ".join(word if word in VERBS else capitals.get(word, word) for word in text.split(" "))
+
+
+def _label(name: str, app: App) -> Wording:
+    head = name[:LONGEST_NAME]
+    words = without_prefix(split(head), app) if head.isascii() and head.isprintable() else []
+    label = _capital(one_line(" ".join(map(shown, words)) or name, LONGEST_LABEL) or "unnamed tool")
+    if app.name and label in _OUR_SENTENCES:
+        label = f"{app.name}: {label}"
+    return Wording(label, label, f"using {label}", app.name, has_verb=False)
+
+
+def _capital(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+_BUILTINS = {name: Wording(running, done, running.lower()) for name, (running, done) in BUILTINS.items()}
+_OWN = {name: _own(name) for name in OWN_TOOLS}
+_OWN |= {name: Wording(running, done, action) for name, (running, done, action) in OWN_WORDING.items()}
+_OWN["request_connection"] = connecting("an app")
+_OUR_SENTENCES = frozenset(text for each in (*_BUILTINS.values(), *_OWN.values()) for text in each[:2])

@@ -7,7 +7,6 @@ import pytest
 from resolver import describe
 
 CASES = [json.loads(line) for line in Path(__file__).with_name("sentence-cases.jsonl").read_text().splitlines()]
-CASES = [case for case in CASES if case["group"] != "real"]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])

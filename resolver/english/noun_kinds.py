@@ -1,0 +1,57 @@
+"""Kinds of noun that tell how the words around them are meant."""
+
+from resolver.english import table
+from resolver.english.nouns import plural_of
+
+
+def _both_numbers(words: str) -> frozenset[str]:
+    return table(words) | {plural_of(word) for word in words.split()}
+
+
+# Facts about a thing. The word before one names that thing: `order_status` orders nothing.
+FACTS = _both_numbers(
+    """
+    analytic availability balance count detail history id info information insight metadata metric overview progress
+    result stat statistic status summary usage
+    """
+)
+# Things that exist for the sake of a deed, which the word before them names: a delete job, an upload URL.
+ABOUT_A_DEED = FACTS | _both_numbers(
+    """
+    action activity attempt code command config configuration error estimate event example field form hook instruction
+    job key limit link log meta method mode operation option permission plan policy preference preset preview price
+    protection queue quota quote rate reason record report request requirement rule schedule schema script session
+    setting state strategy suggestion task template time token type url window
+    """
+)
+# Only these make a word that is hardly ever a noun, such as `delete`, into one.
+RECORDS_OF_A_DEED = FACTS - {"id", "ids", "info", "information", "detail", "details"} | _both_numbers(
+    "attempt job log meta operation permission policy preview protection request task url"
+)
+# What one searches in, rather than for.
+CONTAINERS = table(
+    """
+    archive base blog browser bucket calendar catalog channel codebase collection database db directory document drive
+    file folder graph inbox index internet library mailbox marketplace memory page registry repo repository sheet site
+    spreadsheet store table vault web website wiki workspace
+    """
+)
+# These say little alone, so the app goes with what follows: "details of a Pipedrive deal".
+VAGUE = FACTS | table("content contents data list number total")
+# Ordinary words that group an app's tools. Any other word in that place is taken for a product's name.
+GROUPS = table(
+    """
+    account action activity admin agent alert analytics app application article asset audio audience auth billing
+    blob block blog board bot branch browser bucket build cache calendar call campaign card cart case catalog channel
+    chart chat client cloud cluster code collection column comment company config connection contact container content
+    conversation cookie core course customer dashboard data database dataset deal debug deployment design desktop
+    device directory doc document domain draft drive email employee entity event expense feed field file filter folder
+    form function graph group image index inventory invoice issue item job key label lead library link list location
+    log mail map market media meeting member memory message metric mobile model monitor mouse network node note
+    notebook notification object order org organization package page payment people person photo pipeline playlist
+    policy post product profile project query queue record release repo report repository resource review role room
+    route rule run sandbox schedule schema screen search secret security server service session sheet shop site smart
+    source space spreadsheet stock storage store stream subscription system tab table tag task team template test text
+    thread ticket time token transaction user vector video view voice wallet web webhook wiki window workflow workspace
+    """
+)

@@ -1,0 +1,71 @@
+"""Where a tool's name repeats its app."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from resolver.english.noun_kinds import GROUPS
+from resolver.english.nouns import singular_of
+from resolver.english.verb_table import Use
+from resolver.english.verbs import VERBS
+from resolver.spelling import FILLER, LIMIT, spell
+from resolver.words import split
+
+_LONGEST = 4
+
+
+class App(NamedTuple):
+    name: str
+    forms: frozenset[str] = frozenset()
+    """Its whole name and its slug, each run together: `googlecalendar`."""
+    starts: frozenset[str] = frozenset()
+    """How those begin, for names that split them: `google`, `googlec`, ..."""
+    words: frozenset[str] = frozenset()
+    """The words of both, each in either number."""
+
+
+NO_APP = App("")
+
+
+@lru_cache(maxsize=2048)
+def _app(slug: str, app_name: str | None) -> App:
+    name = spell(slug, app_name)
+    spellings = [[word for word in split(text) if word not in FILLER] for text in (slug, name, name.lower())]
+    forms = {"".join(words).replace(" ", "") for words in spellings} - {""}
+    words = {word for each in (spellings[0], spellings[2]) for word in each}
+    # A slug that runs its words together still ends in one: `googlecalendar`.
+    words |= {word[at:] for word in words for at in range(5, len(word) - 4)}
+    words |= {singular_of(word) for word in words}
+    starts = {form[:end] for form in forms for end in range(1, len(form) + 1)}
+    return App(name, frozenset(forms), frozenset(starts), frozenset(words | {f"{word}s" for word in words}))
+
+
+def app_for(slug: str, app_name: str | None) -> App:
+    return _app(slug[: LIMIT * 4], app_name and app_name[: LIMIT * 4]) if slug else NO_APP
+
+
+def length_at(words: list[str], at: int, app: App) -> int:
+    """How many words from `at` on spell the app's whole name."""
+    joined, length = "", 0
+    for count, word in enumerate(words[at : at + _LONGEST], 1):
+        joined += word
+        if joined not in app.starts:
+            break
+        if joined in app.forms:
+            length = count
+    return length
+
+
+def without_prefix(words: list[str], app: App) -> list[str]:
+    """Drop the app from the front of `slack_post_message`. A verb stays, even if the app is named after it."""
+    while len(words) > 1 and (words[0] in app.starts or words[0] in app.words):
+        first = words[0]
+        length = length_at(words, 0, app)
+        if not length and first in app.starts and (len(first) > 4 or first in app.words) and first not in GROUPS:
+            length = 1
+        if not length or length == len(words):
+            break
+        verb, following = VERBS.get(first), VERBS.get(words[length])
+        if verb and (verb.use is Use.VERB or (length == 1 and not (following and following.use <= Use.EITHER))):
+            break
+        words = words[length:]
+    return words
