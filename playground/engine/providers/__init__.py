@@ -1,0 +1,44 @@
+"""Asks a model for one step. Light to import: Pydantic AI and the SDKs load when they are first needed."""
+
+import asyncio
+import importlib
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+from playground.domain.config import DEMO
+from playground.domain.errors import Invalid
+from playground.domain.steps import Endpoint, ModelError, StepRequest, StreamItem
+from playground.engine.demo import stream_demo
+from playground.engine.providers.abilities import context_window, takes_images
+from playground.engine.providers.addresses import address_of, missing_key
+from playground.engine.providers.catalog import check_model_name
+
+__all__ = ["check_model_name", "context_window", "missing_key", "stream_step", "takes_images"]
+
+_loaded = False
+
+
+async def stream_step(endpoint: Endpoint, request: StepRequest) -> AsyncGenerator[StreamItem, None]:
+    """Yield deltas and then one `Reply`, or raise `ModelError`. A failed request is never tried again here."""
+    if endpoint.model == DEMO:
+        stream = stream_demo(request)
+    else:
+        try:
+            address = address_of(endpoint)
+        except Invalid as error:
+            raise ModelError("The agent’s model is not set up properly", str(error)) from None
+        if not _loaded:
+            await asyncio.to_thread(_load)
+        from playground.engine.providers.streaming import stream_model
+
+        stream = stream_model(address, request)
+    async with aclosing(stream):
+        async for item in stream:
+            yield item
+
+
+def _load() -> None:
+    """The import takes seconds, during which the event loop has other work."""
+    global _loaded
+    importlib.import_module("playground.engine.providers.streaming")
+    _loaded = True

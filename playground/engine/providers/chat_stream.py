@@ -1,0 +1,121 @@
+"""A Chat Completions response, as the SDK should have received it."""
+
+import asyncio
+import json
+import re
+import time
+from collections.abc import AsyncIterator
+
+import httpx2
+
+from playground.engine.providers.addresses import Address
+from playground.engine.providers.chat_chunks import ChunkMender
+from playground.engine.providers.failures import cut_off, stalled, unreadable
+
+FRAME_SECONDS = 0.025
+"""Text that arrives within one frame goes on as one chunk: the SDK and Pydantic AI charge by the chunk."""
+LINGER_SECONDS = 0.25
+"""How long to wait, after [DONE], for the response to end, so that its connection can be used again."""
+_LINE_END = re.compile(rb"\r\n|\n|\r")
+
+
+class ChatStream(httpx2.AsyncByteStream):
+    def __init__(self, response: httpx2.Response, address: Address, patience: float) -> None:
+        self._response = response
+        self._address = address
+        self._patience = patience
+        self._mender = ChunkMender(address.name)
+        self._arrived = asyncio.Event()
+        self._reader: asyncio.Task[None] | None = None
+        self._done = False
+        self._last_data = time.monotonic()
+        self._partial = b""
+        """An event whose data runs over several lines."""
+        self._other: list[bytes] = []
+        """Lines that are no part of an event stream: a server may ignore `stream` and send plain JSON."""
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        self._reader = reader = asyncio.create_task(self._read())
+        while True:
+            await self._arrived.wait()
+            self._arrived.clear()
+            is_last = reader.done()
+            if data := self._mender.take():
+                yield data
+            if is_last:
+                break
+            if data:
+                await asyncio.wait([reader], timeout=FRAME_SECONDS)
+        reader.result()
+        yield self._mender.close()
+
+    async def aclose(self) -> None:
+        if self._reader is not None:
+            self._reader.cancel()
+            await asyncio.gather(self._reader, return_exceptions=True)
+        await self._response.aclose()
+
+    async def _read(self) -> None:
+        try:
+            await self._read_lines()
+            self._check_ending()
+        except (AttributeError, TypeError, KeyError):
+            raise unreadable(self._address, "") from None
+        finally:
+            self._arrived.set()
+
+    async def _read_lines(self) -> None:
+        rest = b""
+        try:
+            async with asyncio.timeout(None) as limit:
+                async for data in self._response.aiter_bytes():
+                    *lines, rest = _LINE_END.split(rest + data)
+                    for line in filter(None, lines):
+                        self._read_line(line)
+                    self._arrived.set()
+                    if self._mender.error:
+                        return
+                    if self._done and limit.when() is None:
+                        limit.reschedule(asyncio.get_running_loop().time() + LINGER_SECONDS)
+                    if time.monotonic() - self._last_data > self._patience:  # Nothing but keep-alive comments.
+                        raise stalled(self._address)
+        except (TimeoutError, httpx2.TransportError):
+            if not (self._done or self._mender.ending):
+                raise
+        self._read_line(rest)
+
+    def _read_line(self, line: bytes) -> None:
+        field, _, value = line.removeprefix(b"\xef\xbb\xbf").partition(b":")
+        if self._done or field in (b"", b"event", b"id", b"retry"):
+            return
+        if field not in (b"data", b"error"):
+            self._other.append(line)
+        elif value.strip() == b"[DONE]":
+            self._done = True
+        elif self._partial or value.lstrip().startswith(b"{"):
+            self._last_data = time.monotonic()
+            try:
+                chunk = json.loads((self._partial + value).decode(errors="replace"), strict=False)
+            except ValueError:
+                self._partial += value
+            else:
+                self._partial = b""
+                self._mender.add({"error": chunk} if field == b"error" else chunk)
+
+    def _check_ending(self) -> None:
+        if self._mender.error:
+            return
+        if self._partial and self._done:
+            raise unreadable(self._address, self._partial[:300].decode(errors="replace"))
+        if self._done or self._mender.ending:
+            return
+        if not self._other or self._mender.id or self._partial:
+            raise cut_off(self._address)
+        text = b"\n".join(self._other).decode("utf-8-sig", errors="replace")
+        try:
+            body = json.loads(text)
+        except ValueError:
+            body = None
+        if not isinstance(body, dict) or not (body.get("choices") or body.get("error")):
+            raise unreadable(self._address, text)
+        self._mender.add(body)

@@ -1,0 +1,111 @@
+"""Builds Pydantic AI's model for an address, and keeps it, so that steps share connections."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, cast
+
+from pydantic_ai.models import Model
+from pydantic_ai.profiles import ModelProfile
+from pydantic_ai.providers import infer_provider_class
+from pydantic_ai.settings import ModelSettings
+
+from playground.engine.providers.addresses import Address
+from playground.engine.providers.wire import Wire
+
+if TYPE_CHECKING:
+    from openai import AsyncOpenAI
+
+KEPT_MODELS = 64
+NO_KEY = "no-key"
+"""The SDKs read the environment when they are given no key. The wire takes this one off again."""
+OWN_SDK = {"groq", "mistral", "xai"}
+"""Pydantic AI reaches these through SDKs that we don't install. They all speak Chat Completions too."""
+
+_models: dict[tuple[asyncio.AbstractEventLoop, Address], asyncio.Future[Model]] = {}
+
+
+async def model_at(address: Address) -> Model:
+    key = (asyncio.get_running_loop(), address)
+    building = _models.pop(key, None)
+    if building is None or building.cancelled() or (building.done() and building.exception()):
+        # In a thread, since it imports the provider's SDK and reads the system's certificates.
+        building = key[0].run_in_executor(None, _build, address)
+    _models[key] = building
+    for old in list(_models)[:-KEPT_MODELS]:
+        _models.pop(old, None)
+    return await asyncio.shield(building)
+
+
+def _build(address: Address) -> Model:
+    model = _BUILDERS[address.provider.protocol](address)
+    model.profile  # noqa: B018 (its first use loads the price list)
+    return model
+
+
+def _settings(**more: Any) -> ModelSettings:
+    """The system prompt goes out as it was stored, with no additions of Pydantic AI's."""
+    return cast(ModelSettings, {"framing_announcement": "never", **more})
+
+
+def _openai_client(address: Address) -> "AsyncOpenAI":
+    from openai import AsyncOpenAI
+
+    wire = Wire(address)
+    key = address.key or NO_KEY
+    client = AsyncOpenAI(api_key=key, base_url=address.url, http_client=wire, max_retries=0, timeout=wire.timeout)
+    client.chat.completions if address.provider.protocol == "chat" else client.responses  # noqa: B018 (imported on use)
+    return client
+
+
+def _chat(address: Address) -> Model:
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
+
+    name, client = address.provider.name.removesuffix("-chat"), _openai_client(address)
+    if name in OWN_SDK:
+        provider: Any = OpenAICompatibleProvider(name, openai_client=client)
+    else:
+        provider = cast(Any, infer_provider_class(name))(openai_client=client)
+    if name == "openrouter":
+        from pydantic_ai.models.openrouter import OpenRouterModel
+
+        return OpenRouterModel(address.name, provider=provider, settings=_settings(cache=True))
+    profile = ModelProfile(ignore_streamed_leading_whitespace=True)
+    return OpenAIChatModel(address.name, provider=provider, profile=profile, settings=_settings())
+
+
+def _responses(address: Address) -> Model:
+    from pydantic_ai.models.openai import OpenAIResponsesModel
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    provider = OpenAIProvider(openai_client=_openai_client(address))
+    return OpenAIResponsesModel(address.name, provider=provider, settings=_settings(openai_store=False))
+
+
+def _anthropic(address: Address) -> Model:
+    from anthropic import AsyncAnthropic
+    from pydantic_ai.models.anthropic import AnthropicModel
+    from pydantic_ai.providers.anthropic import AnthropicProvider
+
+    wire = Wire(address)
+    key = address.key or NO_KEY
+    client = AsyncAnthropic(api_key=key, base_url=address.url, http_client=wire, max_retries=0, timeout=wire.timeout)
+    client.beta.messages  # noqa: B018 (imported on use)
+    provider = AnthropicProvider(anthropic_client=client)
+    return AnthropicModel(address.name, provider=provider, settings=_settings(cache=address.is_official))
+
+
+def _google(address: Address) -> Model:
+    from pydantic_ai.models.google import GoogleModel
+    from pydantic_ai.providers.google import GoogleProvider
+
+    provider = GoogleProvider(api_key=address.key or NO_KEY, base_url=address.url, http_client=Wire(address))
+    return GoogleModel(address.name, provider=provider, settings=_settings())
+
+
+_BUILDERS: dict[str, Callable[[Address], Model]] = {
+    "chat": _chat,
+    "responses": _responses,
+    "anthropic": _anthropic,
+    "google": _google,
+}

@@ -1,0 +1,109 @@
+"""The HTTP client under every SDK. It decides which credentials leave, and adapts to the server that answers."""
+
+import json
+import os
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx2
+
+from playground.engine.providers.addresses import Address
+from playground.engine.providers.chat_stream import ChatStream
+from playground.engine.providers.concessions import Concession, concession_for
+
+DEFAULT_PATIENCE = 300.0
+"""Seconds of silence before a reply counts as stalled. A local model can take minutes over a long prompt."""
+_KEY_HEADERS = {"anthropic": "x-api-key", "google": "x-goog-api-key"}
+_HARMLESS = re.compile(r"host|accept(-encoding)?|connection|user-agent|content-(type|length)|anthropic-(version|beta)")
+
+
+def patience() -> float:
+    try:
+        seconds = float(os.environ.get("PLAYGROUND_MODEL_TIMEOUT", ""))
+    except ValueError:
+        return DEFAULT_PATIENCE
+    return seconds if 0 < seconds < 1e6 else DEFAULT_PATIENCE
+
+
+class Wire(httpx2.AsyncClient):
+    def __init__(self, address: Address) -> None:
+        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=20)
+        super().__init__(timeout=httpx2.Timeout(patience(), connect=15), limits=limits)
+        self.address = address
+        self.base_paths = _base_paths(address)
+        self.concessions: list[Concession] = []
+
+    async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        # A redirect would carry the key to a host that nobody chose.
+        options["follow_redirects"] = False
+        self._authorize(request.headers)
+        if self.address.provider.protocol != "chat" or request.method != "POST":
+            return await self._send_to_base(request, options)
+        response = await self._negotiate(request, options)
+        if response.status_code != 200:
+            return response
+        stream = ChatStream(response, self.address, patience())
+        return httpx2.Response(200, headers={"content-type": "text/event-stream"}, stream=stream, request=request)
+
+    def _authorize(self, headers: httpx2.Headers) -> None:
+        if self.address.stored:
+            # The SDKs add headers from the environment, such as OPENAI_ORG_ID. A stored address gets none of them.
+            for name in [name for name in headers if not _HARMLESS.fullmatch(name)]:
+                del headers[name]
+        name = _KEY_HEADERS.get(self.address.provider.protocol, "authorization")
+        if self.address.key:
+            headers[name] = f"Bearer {self.address.key}" if name == "authorization" else self.address.key
+        elif "no-key" in headers.get(name, ""):
+            del headers[name]
+
+    async def _negotiate(self, request: httpx2.Request, options: dict[str, Any]) -> httpx2.Response:
+        """When a server names a part of the protocol that it lacks, do without that part from then on."""
+        while True:
+            made = list(self.concessions)
+            response = await self._send_to_base(_conceding(request, made), options)
+            if response.status_code not in (400, 422, 500):
+                return response
+            await response.aread()
+            concession = concession_for(response.text, made)
+            if concession is None:
+                return response
+            if concession not in self.concessions:
+                self.concessions.append(concession)
+
+    async def _send_to_base(self, request: httpx2.Request, options: dict[str, Any]) -> httpx2.Response:
+        route = request.url.raw_path.decode().removeprefix(httpx2.URL(self.address.url).raw_path.decode().rstrip("/"))
+        refusals = []
+        for base in self.base_paths:
+            url = request.url.copy_with(raw_path=(base + route).encode())
+            response = await super().send(_copy(request, url, request.content), **options)
+            if response.status_code not in (404, 405):
+                self.base_paths = [base] if response.is_success else self.base_paths
+                return response
+            await response.aread()
+            refusals.append(response)
+        # A refusal that speaks of the model came from the right path.
+        return next((response for response in refusals if "model" in response.text.lower()), refusals[0])
+
+
+def _base_paths(address: Address) -> list[str]:
+    """People give the URL with and without /v1, and servers differ on which they serve. The likelier comes first."""
+    path = httpx2.URL(address.url).raw_path.decode().rstrip("/")
+    if address.provider.protocol in _KEY_HEADERS or re.search(r"/v\d", urlsplit(address.url).path):
+        return [path]
+    return [path, f"{path}/v1"] if path else ["/v1", ""]
+
+
+def _conceding(request: httpx2.Request, concessions: list[Concession]) -> httpx2.Request:
+    if not concessions:
+        return request
+    body = json.loads(request.content)
+    for concede in concessions:
+        concede(body)
+    return _copy(request, request.url, json.dumps(body).encode())
+
+
+def _copy(request: httpx2.Request, url: httpx2.URL, content: bytes) -> httpx2.Request:
+    headers = request.headers.copy()
+    headers.pop("content-length", None)
+    return httpx2.Request(request.method, url, headers=headers, content=content, extensions=request.extensions)

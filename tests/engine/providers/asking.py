@@ -1,0 +1,42 @@
+"""Runs one step against a scripted model through the real clients."""
+
+import asyncio
+
+from playground.domain.messages import ToolMessage, UserMessage
+from playground.domain.steps import Endpoint, StepRequest
+from playground.domain.tools import ToolSpec
+from playground.engine.providers import stream_step
+
+KEY = "made-up-key-0123456789"
+CHAT = "openai-chat:scripted"
+MODELS = [
+    CHAT,
+    "openai:gpt-5",
+    "anthropic:claude-sonnet-4-6",
+    "google:gemini-2.5-flash",
+    "openrouter:a/b",
+    "ollama:q:8b",
+]
+BASH = ToolSpec("builtin", "bash", "Run it.", {"type": "object", "properties": {"command": {"type": "string"}}})
+HELLO = UserMessage(text="Hello")
+
+
+def stream(server, model=CHAT, messages=(HELLO,), **endpoint):
+    endpoint = Endpoint(model, **{"api_key": KEY, "base_url": server.url, **endpoint})
+    return stream_step(endpoint, StepRequest("Be brief.", messages, [BASH]))
+
+
+async def collect(items):
+    return [item async for item in items]
+
+
+def items(*arguments, **options):
+    return asyncio.run(collect(stream(*arguments, **options)))
+
+
+def ask(*arguments, **options):
+    return items(*arguments, **options)[-1]
+
+
+def results(message, text="ok"):
+    return [ToolMessage(call_id=call.id, name=call.name, text=text) for call in message.calls]
