@@ -1,0 +1,98 @@
+"""Changes to a page's blocks."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from playground.actions.notes.writing import save_note, writing
+from playground.domain.errors import TooLarge
+from playground.domain.notes.blocks import BLOCK_LIMIT, PAGE_LIMIT, Chart, Content, changed_block
+from playground.domain.notes.errors import Stale
+from playground.domain.notes.ids import new_id
+from playground.domain.notes.text import fingerprint
+from playground.domain.notes.writing import markdown_of
+from playground.models.notes import Block, Note
+from playground.queries.notes.finding import block_of, page_of
+from playground.queries.notes.pages import blocks_in, chart_sources
+
+START = "start"
+
+
+def add_blocks(owner: User, page: str, contents: Sequence[Content], *, after: str | None = None) -> list[Block]:
+    """At the end, after a block, or with `after=START` at the top."""
+    with writing(owner):
+        note = page_of(owner, page)
+        # Deleted blocks keep their place in the order, so that they come back where they were.
+        order = list(note.blocks.all())
+        place = len(order) if not after else 0 if after == START else order.index(block_of(note, after)) + 1
+        added = [
+            Block(id=new_id("block"), page=note, position=place + offset, fields=_stored(owner, content))
+            for offset, content in enumerate(contents)
+        ]
+        Block.objects.bulk_create(added, batch_size=200)
+        _renumber(order[:place] + added + order[place:])
+        save_page(note)
+        return added
+
+
+def update_block(owner: User, page: str, block: str, changes: Mapping[str, Any], *, seen: str | None = None) -> Block:
+    """`seen` is the fingerprint of the fields that the editor began from."""
+    with writing(owner):
+        note = page_of(owner, page)
+        found = block_of(note, block)
+        if seen is not None and seen != fingerprint(found.fields):
+            raise Stale("This block changed while you were editing it. Save again to replace it with your version.")
+        found.fields = _stored(owner, changed_block(found.content, changes))
+        found.save()
+        save_page(note)
+        return found
+
+
+def move_block(owner: User, page: str, block: str, *, up: bool) -> None:
+    with writing(owner):
+        note = page_of(owner, page)
+        found, order = block_of(note, block), blocks_in(note)
+        if 0 <= (place := order.index(found) + (-1 if up else 1)) < len(order):
+            other = order[place]
+            found.position, other.position = other.position, found.position
+            Block.objects.bulk_update([found, other], ["position"])
+            save_note(note)
+
+
+def trash_block(owner: User, page: str, block: str) -> Block:
+    with writing(owner):
+        note = page_of(owner, page)
+        found = block_of(note, block)
+        found.trashed_at = timezone.now()
+        found.save()
+        save_note(note)
+        return found
+
+
+def save_page(page: Note) -> None:
+    """Save a page that may have grown."""
+    blocks = blocks_in(page)
+    size = sum(len(markdown_of(block.content)) for block in blocks)
+    if len(blocks) > BLOCK_LIMIT or size > PAGE_LIMIT:
+        raise TooLarge(
+            f"A page holds {BLOCK_LIMIT:,} blocks and {PAGE_LIMIT:,} characters. This one would have "
+            f"{len(blocks):,} and {size:,}. Put the rest in another page."
+        )
+    save_note(page)
+
+
+def _stored(owner: User, content: Content) -> dict[str, Any]:
+    fields = content.model_dump()
+    if isinstance(content, Chart):
+        database, group, value = chart_sources(owner, content)
+        fields |= {"database": database.id, "group_by": group.id, "value": value.id if value else ""}
+    return fields
+
+
+def _renumber(order: list[Block]) -> None:
+    moved = [(position, block) for position, block in enumerate(order) if block.position != position]
+    for position, block in moved:
+        block.position = position
+    Block.objects.bulk_update([block for _, block in moved], ["position"], batch_size=200)

@@ -1,0 +1,119 @@
+"""Changes to a database's properties. No value is ever lost by one."""
+
+from collections.abc import Mapping, Sequence
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from playground.actions.notes.writing import index_rows, next_position, save_note, writing
+from playground.domain.errors import Invalid
+from playground.domain.notes.coercion import find_option
+from playground.domain.notes.errors import Duplicate
+from playground.domain.notes.ids import new_id
+from playground.domain.notes.properties import DEFAULT_STATUSES, PROPERTY_LIMIT, Column, find_column
+from playground.domain.notes.schema import converted, retyped, with_options, with_renamed_options
+from playground.domain.notes.text import counted, fold, label, quoted
+from playground.models.notes import DatabaseRow, Note, Property
+from playground.queries.notes.databases import columns_of
+from playground.queries.notes.finding import database_of
+
+
+def create_property(owner: User, database: str, name: str, kind: str, options: Sequence[str] = ()) -> Property:
+    with writing(owner):
+        note = database_of(owner, database)
+        column = retyped(Column(new_id("property"), label(name, "A property's name"), "text", {}, note.id), kind)
+        column = with_options(column, options or (DEFAULT_STATUSES if kind == "status" else ()))
+        prop = Property(id=column.id, database=note, position=next_position(note.properties.all()), name=column.name)
+        _save(prop, column)
+        return prop
+
+
+def update_property(
+    owner: User,
+    database: str,
+    reference: str,
+    *,
+    name: str | None = None,
+    kind: str | None = None,
+    add_options: Sequence[str] = (),
+    rename_options: Mapping[str, str] | None = None,
+    remove_options: Sequence[str] = (),
+) -> Property:
+    """A change of type converts every row, those in the trash too, or changes nothing."""
+    with writing(owner):
+        note = database_of(owner, database)
+        prop = _find(note, reference)
+        rows = [row for row in note.rows.all() if prop.id in row.cells]
+        column = _without_options(prop.column, remove_options, rows)
+        column = with_renamed_options(column, rename_options or {})
+        if kind and kind != column.type:
+            column, values = converted(column, kind, {row.id: row.cells[prop.id] for row in rows})
+            for row in rows:
+                row.cells = {key: v for key, v in (row.cells | {prop.id: values[row.id]}).items() if v is not None}
+            DatabaseRow.objects.bulk_update(rows, ["cells"], batch_size=200)
+        if name is not None:
+            prop.name = label(name, "A property's name")
+        _save(prop, with_options(column, add_options))
+        if kind or rename_options:
+            index_rows(note)
+        return prop
+
+
+def move_property(owner: User, database: str, reference: str, *, left: bool) -> None:
+    with writing(owner):
+        note = database_of(owner, database)
+        prop, order = _find(note, reference), list(note.properties.filter(trashed_at=None))
+        if 0 <= (place := order.index(prop) + (-1 if left else 1)) < len(order):
+            other = order[place]
+            prop.position, other.position = other.position, prop.position
+            Property.objects.bulk_update([prop, other], ["position"])
+            save_note(note)
+            if order[0] in (prop, other):
+                index_rows(note)
+
+
+def trash_property(owner: User, database: str, reference: str) -> Property:
+    """Its values stay in the rows, unseen, until it is restored or deleted for good."""
+    with writing(owner):
+        note = database_of(owner, database)
+        prop = _find(note, reference)
+        if len(columns_of(note)) == 1:
+            raise Invalid("A database keeps at least one property.")
+        prop.trashed_at = timezone.now()
+        prop.save()
+        save_note(note)
+        index_rows(note)
+        return prop
+
+
+def check_property_fits(prop: Property) -> None:
+    others = [column for column in columns_of(prop.database) if column.id != prop.id]
+    if len(others) >= PROPERTY_LIMIT:
+        raise Invalid(f"A database can have at most {PROPERTY_LIMIT} properties.")
+    if any(fold(other.name) == fold(prop.name) for other in others):
+        raise Duplicate(f"This database already has a property called {quoted(prop.name)}.")
+
+
+def _find(database: Note, reference: str) -> Property:
+    return database.properties.get(pk=find_column(columns_of(database), reference).id)
+
+
+def _save(prop: Property, column: Column) -> None:
+    prop.type, prop.options = column.type, [list(option) for option in column.options.items()]
+    check_property_fits(prop)
+    prop.save()
+    save_note(prop.database)
+
+
+def _without_options(column: Column, references: Sequence[str], rows: Sequence[DatabaseRow]) -> Column:
+    gone = {find_option(column, reference) for reference in references}
+    for option in gone:
+        if users := [row for row in rows if option in column.chosen(row.cells[column.id])]:
+            trashed = sum(bool(row.trashed_at) for row in users)
+            where = f" ({trashed:,} in the trash)" if trashed else ""
+            raise Invalid(
+                f"{quoted(column.options[option])} is used by {counted(len(users), 'row')}{where}, "
+                f"such as {users[0].id}. Give them another value first."
+            )
+    kept = {option: text for option, text in column.options.items() if option not in gone}
+    return Column(column.id, column.name, column.type, kept, column.database)

@@ -1,0 +1,72 @@
+"""What every write to notes begins and ends with."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Max, QuerySet
+from django.utils import timezone
+
+from playground.domain.notes.properties import Column
+from playground.domain.notes.search import words_of
+from playground.domain.notes.writing import document_of
+from playground.models.notes import DatabaseRow, DatabaseView, Note, NoteSearchEntry, Property
+from playground.queries.notes.databases import columns_of, rows_of
+from playground.queries.notes.pages import blocks_in
+
+# PostgreSQL's vector holds 1 MB, and a word costs it a few bytes beyond its letters.
+INDEXED_BYTES = 400_000
+
+
+@contextmanager
+def writing(owner: User) -> Iterator[None]:
+    """One user's writes take turns: two moves at once could form a cycle, and two cells could undo each other."""
+    with transaction.atomic():
+        User.objects.select_for_update(no_key=True).only("pk").get(pk=owner.pk)
+        yield
+
+
+def next_position(siblings: QuerySet[DatabaseRow] | QuerySet[Property] | QuerySet[DatabaseView]) -> int:
+    return int(siblings.aggregate(last=Max("position"))["last"] or 0) + 1
+
+
+def touch(note: Note) -> None:
+    note.updated_at = timezone.now()
+    note.save()
+
+
+def save_note(note: Note) -> None:
+    """Save a page or a database, and let search find it as it now is."""
+    touch(note)
+    if note.kind == Note.Kind.PAGE:
+        body = document_of(block.content for block in blocks_in(note))
+    else:
+        body = " ".join([note.description, *(column.name for column in columns_of(note))])
+    _index([_entry(note.id, note, note.title, body)])
+
+
+def index_rows(database: Note, rows: Iterable[DatabaseRow] | None = None) -> None:
+    """The given rows, or all of them."""
+    columns = columns_of(database)
+    _index([_row_entry(database, columns, row) for row in (rows_of(database) if rows is None else rows)])
+
+
+def _row_entry(database: Note, columns: Sequence[Column], row: DatabaseRow) -> NoteSearchEntry:
+    title, *rest = ("" if c.type == "checkbox" else c.text(row.cells.get(c.id)) for c in columns)
+    return _entry(row.id, database, title, " ".join(rest))
+
+
+def _entry(subject: str, note: Note, title: str, body: str) -> NoteSearchEntry:
+    words = words_of(body)
+    if len(" ".join(words).encode()) > INDEXED_BYTES:
+        # Every word can still be found, at the cost of phrases.
+        words = list(dict.fromkeys(words))
+    body = " ".join(words).encode()[:INDEXED_BYTES].decode(errors="ignore")
+    return NoteSearchEntry(subject=subject, note=note, title=" ".join(words_of(title))[:20_000], body=body)
+
+
+def _index(entries: list[NoteSearchEntry]) -> None:
+    NoteSearchEntry.objects.bulk_create(
+        entries, batch_size=200, update_conflicts=True, unique_fields=["subject"], update_fields=["title", "body"]
+    )

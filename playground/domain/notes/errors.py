@@ -1,0 +1,33 @@
+"""Refusals that say what was lacking. They name no tool: people see them too, and the toolset adds its pointers."""
+
+from playground.domain.errors import Conflict, Invalid, NotFound
+
+
+class Missing(NotFound):
+    """`within` is the id of the page or database that was looked in."""
+
+    def __init__(self, message: str, *, kind: str, reference: str, within: str = "") -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.reference = reference
+        self.within = within
+
+
+class Trashed(NotFound):
+    def __init__(self, what: str) -> None:
+        super().__init__(f"{what} is in the trash.")
+
+
+class UnknownOption(Invalid):
+    def __init__(self, message: str, *, database: str, prop: str) -> None:
+        super().__init__(message)
+        self.database = database
+        self.prop = prop
+
+
+class Stale(Conflict):
+    """It changed after the editor was opened."""
+
+
+class Duplicate(Invalid):
+    """A property of that name is already there."""

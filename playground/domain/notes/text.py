@@ -1,0 +1,56 @@
+"""Text as notes store, compare and quote it."""
+
+import hashlib
+import json
+import re
+import unicodedata
+
+from playground.domain.errors import Invalid
+
+TITLE_LIMIT = 200
+NAME_LIMIT = 80
+
+# Control characters become their pictures: PostgreSQL refuses NUL, and nothing should hide in a note.
+PICTURES = {code: 0x2400 + code for code in range(0x20) if chr(code) not in "\n\t"}
+SURROGATES = re.compile("[\ud800-\udfff]")
+
+
+def clean(text: str) -> str:
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return SURROGATES.sub("\ufffd", text.translate(PICTURES))
+
+
+def one_line(text: str) -> str:
+    return " ".join(clean(text).split())
+
+
+def label(text: str, what: str, limit: int = NAME_LIMIT) -> str:
+    """A title or a name: one line, neither empty nor too long."""
+    line = one_line(text)
+    if not line:
+        raise Invalid(f"{what} can't be empty.")
+    if len(line) > limit:
+        raise Invalid(f"{what} can have at most {limit} characters; this one has {len(line):,}.")
+    return line
+
+
+def fold(text: str) -> str:
+    """The form in which two names are the same name."""
+    return unicodedata.normalize("NFC", one_line(text).casefold())
+
+
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def quoted(value: object) -> str:
+    return f"“{clip(one_line(str(value)), NAME_LIMIT)}”"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def fingerprint(value: object) -> str:
+    """Stands for a stored value in a form, to tell later whether someone else has changed it."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

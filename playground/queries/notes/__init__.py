@@ -1,0 +1,1 @@
+"""Reads of pages and databases. Every look-up goes by owner."""

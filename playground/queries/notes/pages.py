@@ -1,0 +1,43 @@
+"""A page's blocks, its charts' figures, and its Markdown."""
+
+from functools import partial
+
+from django.contrib.auth.models import User
+
+from playground.domain.errors import Invalid, Refusal
+from playground.domain.notes.blocks import Chart
+from playground.domain.notes.charts import Series, series_of
+from playground.domain.notes.errors import Missing
+from playground.domain.notes.properties import NUMERIC, Column, find_column
+from playground.domain.notes.text import quoted
+from playground.domain.notes.writing import document_of
+from playground.models.notes import Block, Note
+from playground.queries.notes.databases import columns_of, rows_of
+from playground.queries.notes.finding import database_of
+
+
+def blocks_in(page: Note) -> list[Block]:
+    return list(page.blocks.filter(trashed_at=None))
+
+
+def markdown_in(page: Note) -> str:
+    return document_of((block.content for block in blocks_in(page)), partial(chart_series, page.owner))
+
+
+def chart_sources(owner: User, chart: Chart) -> tuple[Note, Column, Column | None]:
+    database = database_of(owner, chart.database)
+    columns = columns_of(database)
+    value = find_column(columns, chart.value) if chart.value else None
+    if value and value.type not in NUMERIC:
+        raise Invalid(f"{quoted(value.name)} is a {value.type} property. A {chart.measure} needs a number or a rating.")
+    return database, find_column(columns, chart.group_by), value
+
+
+def chart_series(owner: User, chart: Chart) -> Series:
+    try:
+        database, group, value = chart_sources(owner, chart)
+    except Missing as missing:
+        return Series(problem=f"The {missing.kind} that this chart shows has been deleted.")
+    except Refusal as refusal:
+        return Series(problem=str(refusal))
+    return series_of(database.title, rows_of(database).values_list("cells", flat=True), group, chart.measure, value)
