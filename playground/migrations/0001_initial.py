@@ -131,6 +131,98 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Note',
+            fields=[
+                ('id', models.CharField(editable=False, max_length=24, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('trashed_at', models.DateTimeField(blank=True, null=True)),
+                ('kind', models.CharField(choices=[('page', 'Page'), ('database', 'Database')], max_length=8)),
+                ('title', models.CharField(max_length=200)),
+                ('folded_title', models.TextField(editable=False)),
+                ('description', models.TextField(blank=True)),
+                ('updated_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('trashed_with', models.CharField(blank=True, help_text='The note whose deletion took this one along.', max_length=24)),
+                ('owner', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='notes', to=settings.AUTH_USER_MODEL)),
+                ('parent', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='children', to='playground.note')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='DatabaseRow',
+            fields=[
+                ('id', models.CharField(editable=False, max_length=24, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('trashed_at', models.DateTimeField(blank=True, null=True)),
+                ('position', models.PositiveIntegerField()),
+                ('cells', models.JSONField(blank=True, default=dict)),
+                ('database', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rows', to='playground.note')),
+            ],
+            options={
+                'ordering': ['position'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Block',
+            fields=[
+                ('id', models.CharField(editable=False, max_length=24, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('trashed_at', models.DateTimeField(blank=True, null=True)),
+                ('position', models.PositiveIntegerField()),
+                ('fields', models.JSONField()),
+                ('page', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='blocks', to='playground.note')),
+            ],
+            options={
+                'ordering': ['position', 'created_at', 'id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='NoteSearchEntry',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('subject', models.CharField(max_length=24, unique=True)),
+                ('title', models.TextField()),
+                ('body', models.TextField()),
+                ('note', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.note')),
+            ],
+            options={
+                'verbose_name_plural': 'note search entries',
+            },
+        ),
+        migrations.CreateModel(
+            name='Property',
+            fields=[
+                ('id', models.CharField(editable=False, max_length=24, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('trashed_at', models.DateTimeField(blank=True, null=True)),
+                ('position', models.PositiveIntegerField()),
+                ('name', models.CharField(max_length=80)),
+                ('type', models.CharField(max_length=16)),
+                ('options', models.JSONField(blank=True, default=list, help_text='Pairs of id and label.')),
+                ('database', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='properties', to='playground.note')),
+            ],
+            options={
+                'verbose_name_plural': 'properties',
+                'ordering': ['position'],
+            },
+        ),
+        migrations.CreateModel(
+            name='DatabaseView',
+            fields=[
+                ('id', models.CharField(editable=False, max_length=24, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('trashed_at', models.DateTimeField(blank=True, null=True)),
+                ('position', models.PositiveIntegerField()),
+                ('name', models.CharField(max_length=80)),
+                ('layout', models.CharField(choices=[('table', 'Table'), ('board', 'Board')], max_length=8)),
+                ('descending', models.BooleanField(default=False)),
+                ('database', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='views', to='playground.note')),
+                ('group_by', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='playground.property')),
+                ('sort_by', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='playground.property')),
+            ],
+            options={
+                'ordering': ['position'],
+            },
+        ),
+        migrations.CreateModel(
             name='Revision',
             fields=[
                 ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
@@ -348,6 +440,22 @@ class Migration(migrations.Migration):
             model_name='event',
             name='turn',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='events', to='playground.turn'),
+        ),
+        migrations.AddIndex(
+            model_name='note',
+            index=models.Index(fields=['owner', 'folded_title'], name='playground__owner_i_114337_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='note',
+            index=models.Index(fields=['owner', 'parent', 'folded_title'], name='playground__owner_i_d19d2e_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='note',
+            index=models.Index(fields=['owner', 'updated_at'], name='playground__owner_i_d489f6_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='databaserow',
+            index=models.Index(fields=['database', 'position'], name='playground__databas_1bc33a_idx'),
         ),
         migrations.AddConstraint(
             model_name='revision',
