@@ -1,0 +1,127 @@
+"""Where an app's server is, and what it is started or called with."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from urllib.parse import urlsplit
+
+from playground.domain.errors import Invalid
+
+RESERVED_SLUGS = frozenset({"builtin", "playground", "agenta-tools", "agenta_tools"})
+SLUG_LENGTH = 40
+BEARER = "bearer"
+"""The key that a user may give a URL's server in place of signing in."""
+
+_SLUG = re.compile(r"[a-z0-9]+(?:[-_][a-z0-9]+)*")
+_INPUT = re.compile(r"\$\{input:([\w.-]{1,100})\}")
+_HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
+_HEADER_VALUE = re.compile(r"[\t\x20-\x7e]*")
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_SECRET_NAME = re.compile(r"key|token|secret|passw|auth|credential|cookie|_pat$", re.IGNORECASE)
+_URL_PASSWORD = re.compile(r"://[^/\s:@]*:([^/\s@]+)@")
+_SHORTEST_SECRET = 8
+
+
+@dataclass(frozen=True)
+class Address:
+    """A command or a URL. `${input:NAME}` in a value of `env` or `headers` stands for a key that each user enters."""
+
+    command: tuple[str, ...] = field(default=(), repr=False)
+    folder: str = ""
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)
+    url: str = field(default="", repr=False)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    keys: tuple[str, ...] = field(default=(), repr=False)
+    """The user's keys that were filled in."""
+
+    @property
+    def inputs(self) -> list[str]:
+        values = [*self.env.values(), *self.headers.values()]
+        return list(dict.fromkeys(name for value in values for name in _INPUT.findall(value)))
+
+    @property
+    def may_sign_in(self) -> bool:
+        """Whether the `Authorization` header is free for a user's own token."""
+        return bool(self.url) and "authorization" not in map(str.lower, self.headers)
+
+    def with_keys(self, keys: Mapping[str, str]) -> "Address":
+        def fill(values: Mapping[str, str]) -> dict[str, str]:
+            return {name: _INPUT.sub(lambda found: keys[found[1]], value) for name, value in values.items()}
+
+        headers = fill(self.headers)
+        if self.may_sign_in and BEARER in keys and BEARER not in self.inputs:
+            headers["Authorization"] = f"Bearer {keys[BEARER]}"
+        return replace(self, env=fill(self.env), headers=headers, keys=tuple(keys.values()))
+
+    @property
+    def secrets(self) -> list[str]:
+        """Values to keep out of a chat, longest first. A path or a setting such as `production` is not one."""
+        named = [*self.env.items(), *self.headers.items()]
+        named += [(part.partition("=")[0], part.partition("=")[2]) for part in urlsplit(self.url).query.split("&")]
+        found = {value.removeprefix("Bearer ") for name, value in named if _SECRET_NAME.search(name)}
+        for text in (*self.command, *self.env.values(), self.url):
+            found.update(_URL_PASSWORD.findall(text))
+        return sorted((v for v in found.union(self.keys) if len(v) >= _SHORTEST_SECRET), key=len, reverse=True)
+
+    def hide_secrets(self, text: str) -> str:
+        for secret in self.secrets:
+            text = text.replace(secret, "[hidden]")
+        return text
+
+
+def check_address(address: Address) -> None:
+    if bool(address.command) == bool(address.url):
+        raise Invalid("Give either a command or a URL.")
+    texts = [*address.command, address.folder, address.url, *address.env, *address.env.values()]
+    if any(map(_UNSTORABLE.search, texts)):
+        raise Invalid("The command, URL or environment holds a NUL or a broken character.")
+    # A user who could fill in part of a command or a URL would be choosing what runs, which only staff may.
+    if found := _INPUT.search(" ".join([*address.command, address.folder, address.url])):
+        raise Invalid(f"Replace {found[0]} with its value: users can enter only environment values and headers.")
+    if address.command:
+        _check_command(address)
+    else:
+        _check_url(address)
+
+
+def _check_command(address: Address) -> None:
+    if not address.command[0].strip():
+        raise Invalid("The command is empty.")
+    if address.headers:
+        raise Invalid("Headers go with a URL. A command takes environment values.")
+    if any(not name or "=" in name or name != name.strip() for name in address.env):
+        raise Invalid("The name of an environment value can't be empty, hold “=” or end in a space.")
+
+
+def _check_url(address: Address) -> None:
+    try:
+        parts = urlsplit(address.url)
+        is_web = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        is_web = False
+    if not is_web or re.search(r"\s", address.url):
+        raise Invalid("The URL must start with http:// or https://, name a host, and hold no spaces.")
+    if parts.username or parts.password:
+        raise Invalid("Take the password out of the URL and send it in an Authorization header, which is encrypted.")
+    if address.env or address.folder:
+        raise Invalid("Environment values and a folder go with a command. A URL takes headers.")
+    for name, value in address.headers.items():
+        if not _HEADER_NAME.fullmatch(name):
+            raise Invalid("A header's name holds only letters, digits and hyphens.")
+        if not _HEADER_VALUE.fullmatch(value) or value != value.strip():
+            raise Invalid(f"The value of {name} must be one line of plain ASCII, with no space at either end.")
+
+
+def check_slug(slug: str) -> None:
+    if not _SLUG.fullmatch(slug) or len(slug) > SLUG_LENGTH:
+        raise Invalid(f"A slug is up to {SLUG_LENGTH} lower-case letters and digits, joined by single - or _.")
+    if slug in RESERVED_SLUGS:
+        raise Invalid(f"The slug “{slug}” belongs to the built-in tools. Choose another.")
+
+
+def slug_of(name: str) -> str:
+    """The nearest slug to a name, or "" if it has no Latin letter or digit."""
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    joined = re.sub(r"[^a-z0-9]+", lambda gap: "_" if gap[0] == "_" else "-", plain)
+    return joined.strip("-_")[:SLUG_LENGTH].strip("-_")

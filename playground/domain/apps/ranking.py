@@ -1,0 +1,114 @@
+"""Finds the tools that fit a use case: BM25 over names, titles and descriptions, with everyday synonyms."""
+
+import heapq
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from playground.domain.apps.vocabulary import FILLER, SYNONYMS
+
+_WORD = re.compile(r"[A-Z]+s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z\u3000-\u9fff]+|[\u3040-\u9fff]")
+_SYNONYM_WEIGHT = 0.6
+_NAME_WEIGHT = 3.0
+_TITLE_WEIGHT = 1.5
+_SATURATION = 1.2
+_DESCRIPTION_WORDS = 120
+
+
+@dataclass(frozen=True)
+class Entry:
+    app: str
+    """Every spelling of the tool's app."""
+    name: str
+    title: str = ""
+    description: str = ""
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    """Crude, but the same for "replies", "replied" and "reply"."""
+    word = re.sub(r"(?<=..)ie[sd]$", "y", word.lower())
+    word = re.sub(r"(?<=..[^su])s$", "", word)
+    short = re.sub(r"(?<=...)(?:ing|ed)$", "", word)
+    if short != word and short[-1] == short[-2] and short[-1] not in "dlsf":
+        short = short[:-1]
+    return short.removesuffix("e") if len(short) > 3 else short
+
+
+def _terms(text: str) -> list[str]:
+    return [_stem(word) for word in _WORD.findall(text) if word.lower() not in FILLER]
+
+
+def _compounds(text: str) -> list[str]:
+    """Neighbouring words as one, since "GitHub" and "Google Calendar" are single words in a slug."""
+    words = _WORD.findall(text)
+    return [_stem(first + second) for first, second in pairwise(words)]
+
+
+def _related() -> dict[str, set[str]]:
+    related = defaultdict(set)
+    for group in SYNONYMS:
+        stems = set(_terms(group))
+        for stem in stems:
+            related[stem] |= stems - {stem}
+    return dict(related)
+
+
+_RELATED = _related()
+
+
+class Index:
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        apps = {app: {*_terms(app), *_compounds(app)} for app in {entry.app for entry in entries}}
+        names = [[t for t in _terms(e.name) if t not in apps[e.app]] or _terms(e.name) for e in entries]
+        texts = [_terms(entry.description)[:_DESCRIPTION_WORDS] for entry in entries]
+        usual_name, usual_text = _mean_length(names), _mean_length(texts)
+        self._postings: dict[str, dict[int, float]] = defaultdict(dict)
+        for position, (entry, name, text) in enumerate(zip(entries, names, texts, strict=True)):
+            weights: dict[str, float] = defaultdict(float)
+            for term in set(name):
+                weights[term] += _NAME_WEIGHT / _length_cost(len(name), usual_name)
+            for term in set(_terms(entry.title)):
+                weights[term] += _TITLE_WEIGHT
+            for term, count in Counter(text).items():
+                weights[term] += count / _length_cost(len(text), usual_text)
+            for term in apps[entry.app]:
+                weights[term] = 2 * _NAME_WEIGHT
+            for term, weight in weights.items():
+                self._postings[term][position] = weight / (weight + _SATURATION)
+        self._size = len(entries)
+
+    def search(self, use_case: str, limit: int) -> list[int]:
+        """The positions of the best entries, best first. An entry that shares no word is never among them."""
+        scores: dict[int, float] = defaultdict(float)
+        for term in dict.fromkeys([*_terms(use_case), *_compounds(use_case)]):
+            # A word counts once for each entry, through itself or its best synonym.
+            best = self._matches(term, 1.0, math.inf)
+            ceiling = self._rarity(term)
+            for synonym in _RELATED.get(term, ()):
+                for position, score in self._matches(synonym, _SYNONYM_WEIGHT, ceiling).items():
+                    best[position] = max(score, best.get(position, 0.0))
+            for position, score in best.items():
+                scores[position] += score
+        return heapq.nlargest(limit, scores, key=lambda position: (scores[position], -position))
+
+    def _matches(self, term: str, share: float, ceiling: float) -> dict[int, float]:
+        worth = share * min(self._rarity(term), ceiling)
+        return {position: worth * weight for position, weight in self._postings.get(term, {}).items()}
+
+    def _rarity(self, term: str) -> float:
+        having = len(self._postings.get(term, ()))
+        return math.log(1 + (self._size - having + 0.5) / (having + 0.5))
+
+
+def _mean_length(fields: list[list[str]]) -> float:
+    lengths = [len(terms) for terms in fields if terms]
+    return sum(lengths) / len(lengths) if lengths else 1.0
+
+
+def _length_cost(length: int, usual: float) -> float:
+    return 0.25 + 0.75 * length / usual
