@@ -1,0 +1,1 @@
+"""Outside harnesses, driven over the Agent Client Protocol."""

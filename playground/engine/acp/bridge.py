@@ -1,0 +1,116 @@
+"""Serves one session's tools to its harness over MCP.
+
+Each harness has a bridge of its own, on loopback, with a token that opens nothing else and dies with it.
+A call still passes the gate, so even the token runs nothing unasked.
+"""
+
+import asyncio
+import secrets
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, cast
+
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from playground.domain.tools import ToolResult, ToolSpec
+from playground.engine.acp.offers import Offers
+from playground.engine.acp.shapes import Json
+
+RELAY = Path(__file__).with_name("relay.py")
+LINE_LIMIT = 32 * 2**20
+Handler = Callable[[ToolSpec, Json], Awaitable[ToolResult]]
+
+
+class Bridge:
+    def __init__(self, offers: Offers, handler: Handler) -> None:
+        self._offers = offers
+        self._handler = handler
+        self._token = secrets.token_urlsafe(32)
+        self._listener: asyncio.Server | None = None
+        self._peers: set[asyncio.Task[None]] = set()
+
+    async def open(self) -> list[Json]:
+        """Start listening, and return the `mcpServers` of the harness's session."""
+        if not self._offers.servers:
+            return []
+        self._listener = await asyncio.start_server(self._accept, "127.0.0.1", 0, limit=LINE_LIMIT)
+        port = str(self._listener.sockets[0].getsockname()[1])
+        env = [{"name": "PLAYGROUND_SESSION_TOKEN", "value": self._token}]
+        return [
+            {"name": name, "command": sys.executable, "args": ["-I", "-S", str(RELAY), port, name], "env": env}
+            for name in self._offers.servers
+        ]
+
+    async def close(self) -> None:
+        if self._listener:
+            self._listener.close()
+        for peer in self._peers:
+            peer.cancel()
+        await asyncio.gather(*self._peers, return_exceptions=True)
+
+    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        peer = asyncio.create_task(self._serve(reader, writer))
+        self._peers.add(peer)
+        peer.add_done_callback(self._peers.discard)
+        peer.add_done_callback(lambda _: writer.close())
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            token, _, rest = (await asyncio.wait_for(reader.readline(), 10)).strip().partition(b" ")
+        except (OSError, ValueError):
+            return
+        name = rest.decode(errors="replace")
+        if not secrets.compare_digest(token, self._token.encode()) or name not in self._offers.servers:
+            return
+        server, lines = self._server(name), cast(Any, _Lines(reader, writer))
+        async with stdio_server(lines, lines) as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    def _server(self, name: str) -> Server[Any]:
+        tools = self._offers.servers[name]
+
+        async def list_tools(context: object, params: object) -> types.ListToolsResult:
+            return types.ListToolsResult(tools=[_listed(offered, tool) for offered, tool in tools.items()])
+
+        async def call_tool(context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+            if params.name not in tools:
+                return _sent(ToolResult(f"There is no tool called {params.name}.", is_error=True))
+            return _sent(await self._handler(tools[params.name], params.arguments or {}))
+
+        return Server(name, on_list_tools=list_tools, on_call_tool=call_tool)
+
+
+class _Lines:
+    """A socket, as the text file that the SDK's stdio transport expects."""
+
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._reader, self._writer = reader, writer
+
+    def __aiter__(self) -> "_Lines":
+        return self
+
+    async def __anext__(self) -> str:
+        with suppress(OSError, ValueError):
+            if line := await self._reader.readline():
+                return line.decode(errors="replace")
+        raise StopAsyncIteration
+
+    async def write(self, text: str) -> None:
+        self._writer.write(text.encode(errors="replace"))
+
+    async def flush(self) -> None:
+        with suppress(OSError):
+            await self._writer.drain()
+
+
+def _listed(name: str, tool: ToolSpec) -> types.Tool:
+    return types.Tool(name=name, description=tool.description, input_schema={"type": "object"} | tool.schema)
+
+
+def _sent(result: ToolResult) -> types.CallToolResult:
+    images = [types.ImageContent(data=image.data, mime_type=image.media_type) for image in result.images]
+    return types.CallToolResult(content=[types.TextContent(text=result.text), *images], is_error=result.is_error)

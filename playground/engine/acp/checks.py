@@ -1,0 +1,67 @@
+"""Whether a harness is installed and signed in. Nothing is started to find out, and no credential is read."""
+
+import os
+import shutil
+import sys
+import tomllib
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from playground.engine.acp.presets import CLAUDE, CODEX, Profile
+
+BASICS = (
+    *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LC_*", "TZ", "TMPDIR", "XDG_*", "SSH_AUTH_SOCK"),
+    *("*_PROXY", "*_proxy", "SSL_CERT_*", "NODE_EXTRA_CA_CERTS"),
+    *("SYSTEMROOT", "COMSPEC", "PATHEXT", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP", "TMP"),
+)
+
+
+def environment(profile: Profile) -> dict[str, str]:
+    """Its shell can read whatever it is given, so the server's own secrets stay out."""
+    return _matching((*BASICS, *profile.keys, *profile.inherits)) | profile.env
+
+
+def missing_program(profile: Profile) -> str:
+    path = environment(profile).get("PATH")
+    programs = (profile.command[0], *profile.also_needs)
+    return next((program for program in programs if not shutil.which(program, path=path)), "")
+
+
+def user_folder(profile: Profile) -> Path:
+    variable, default = profile.home
+    return Path(os.environ.get(variable) or Path.home() / default)
+
+
+def is_signed_in(profile: Profile) -> bool | None:
+    """None where only starting it would tell."""
+    if not profile.sign_in:
+        return None
+    folder = user_folder(profile)
+    if any(_matching(profile.keys).values()) or any(_has_content(folder / name) for name in profile.logins):
+        return True
+    if profile is CODEX and codex_has_own_provider():
+        return True
+    # On macOS, Claude keeps its login in the keychain.
+    return None if profile is CLAUDE and sys.platform == "darwin" else False
+
+
+def codex_has_own_provider() -> bool:
+    return codex_settings().get("model_provider", "openai") != "openai"
+
+
+def codex_settings() -> dict[str, object]:
+    try:
+        return tomllib.loads((user_folder(CODEX) / "config.toml").read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError):
+        return {}
+
+
+def _matching(patterns: tuple[str, ...]) -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if any(fnmatchcase(name, each) for each in patterns)}
+
+
+def _has_content(path: Path) -> bool:
+    try:
+        return path.stat().st_size > len("{}\n")
+    except OSError:
+        return False

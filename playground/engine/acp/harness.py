@@ -1,0 +1,174 @@
+"""A running harness with one session. All that it sends during a turn arrives in one queue, in order."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from acp import PROTOCOL_VERSION
+from acp.exceptions import RequestError
+
+from playground.domain.tools import ToolResult, ToolSpec
+from playground.engine.acp import checks
+from playground.engine.acp.bridge import Bridge
+from playground.engine.acp.launch import prepare
+from playground.engine.acp.link import Link, Refused
+from playground.engine.acp.offers import Offers
+from playground.engine.acp.reader import choose
+from playground.engine.acp.setup import HarnessError, Launch, Setup
+from playground.engine.acp.shapes import Json, dig, object_at, objects_at, text_at
+
+HELLO_SECONDS = 45.0
+SESSION_SECONDS = 120.0
+HELLO = {
+    "protocolVersion": PROTOCOL_VERSION,
+    "clientCapabilities": {"fs": {"readTextFile": False, "writeTextFile": False}, "terminal": False},
+    "clientInfo": {"name": "agent-playground", "version": "1"},
+}
+
+
+@dataclass
+class Update:
+    body: Json
+
+
+@dataclass
+class Request:
+    """The harness asks for permission."""
+
+    body: Json
+    answer: asyncio.Future[Json] = field(default_factory=asyncio.Future)
+
+
+@dataclass
+class Invocation:
+    """The harness calls one of our tools through the bridge."""
+
+    tool: ToolSpec
+    arguments: Json
+    answer: asyncio.Future[ToolResult] = field(default_factory=asyncio.Future)
+
+
+@dataclass
+class Ended:
+    result: Json | HarnessError
+
+
+class Harness:
+    link: Link
+    _launch: Launch
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.offers = Offers(setup.tools)
+        self.session_id = ""
+        self.banner = ""
+        self.remembers = False
+        """It knows the session's earlier turns."""
+        self.instructed = False
+        self.cost = 0.0
+        self.capabilities: Json = {}
+        self.inbox: asyncio.Queue[Update | Request | Invocation | Ended] = asyncio.Queue()
+        self._bridge = Bridge(self.offers, self._invoke)
+        self._prompt: asyncio.Task[None] | None = None
+
+    async def start(self, earlier_session: str = "") -> None:
+        """Whatever happens here, `close` must follow."""
+        profile = self.setup.profile
+        if program := checks.missing_program(profile):
+            fix = f"Run `{profile.install}`." if profile.install else "Correct the harness's command."
+            raise HarnessError(f"{profile.name} is not installed", f"`{program}` was not found on the server. {fix}")
+        self._launch = prepare(self.setup, await self._bridge.open())
+        self.link = await Link.start(profile, self._launch.env, self.setup.workspace, self._receive)
+        hello = await self.link.request("initialize", HELLO, seconds=HELLO_SECONDS)
+        if (version := hello.get("protocolVersion", PROTOCOL_VERSION)) != PROTOCOL_VERSION:
+            raise HarnessError(
+                f"{profile.name} speaks version {version} of ACP", f"Only {PROTOCOL_VERSION} is spoken here."
+            )
+        self.capabilities = object_at(hello, "agentCapabilities")
+        session = await self._open(earlier_session)
+        self.banner = text_at(session, "_meta", "piAcp", "startupInfo")
+        if self._launch.proof and not self._launch.proof.exists():
+            detail = f"Nothing was sent to it, as its calls would run unasked. Run `{profile.install}`."
+            raise HarnessError(f"{profile.name} did not load the playground's gate", detail)
+        await self._configure(session)
+
+    def prompt(self, blocks: list[Json]) -> None:
+        async def ask() -> None:
+            try:
+                ended = Ended(await self.link.request("session/prompt", self._about(prompt=blocks)))
+            except HarnessError as error:
+                ended = Ended(error)
+            self._prompt = None
+            self.inbox.put_nowait(ended)
+
+        self._prompt = asyncio.create_task(ask())
+
+    async def steer(self, text: str) -> bool:
+        """Add to the running turn. False if that has ended."""
+        params = self._about(prompt=[text_block(text)], _meta={"steering": {"idleBehavior": "promptRequired"}})
+        with suppress(HarnessError):
+            return (await self.link.request("_session/steering", params, seconds=10)).get("outcome") == "injected"
+        return False
+
+    async def close(self) -> None:
+        if self._prompt:
+            await self.link.notify("session/cancel", self._about())
+        if self._prompt:
+            # A moment for it to save its session. Codex leaves its command running, so the tree is ended regardless.
+            await asyncio.wait([self._prompt], timeout=0.5)
+        if hasattr(self, "link"):
+            await self.link.close()
+        await self._bridge.close()
+
+    async def _open(self, earlier_session: str) -> Json:
+        params: Json = {"cwd": str(self.setup.workspace), "mcpServers": self._launch.servers}
+        params |= {"_meta": self._launch.meta} if self._launch.meta else {}
+        self.instructed = self._launch.has_instructions
+        if self.setup.instructions and dig(self.capabilities, "sessionCapabilities", "systemPrompt") is not None:
+            params["systemPrompt"] = {"mode": "append", "content": [text_block(self.setup.instructions)]}
+            self.instructed = True
+        if earlier_session and self.capabilities.get("loadSession") is True:
+            with suppress(Refused):
+                load = params | {"sessionId": earlier_session}
+                session = await self.link.request("session/load", load, seconds=SESSION_SECONDS)
+                self.session_id, self.remembers = earlier_session, True
+                return session
+        session = await self.link.request("session/new", params, seconds=SESSION_SECONDS)
+        self.session_id = text_at(session, "sessionId")
+        return session
+
+    async def _configure(self, session: Json) -> None:
+        if mode := self.setup.profile.ask_mode:
+            await self.link.request("session/set_mode", self._about(modeId=mode), seconds=HELLO_SECONDS)
+        for option in objects_at(session, "configOptions") if self.setup.profile.providers else ():
+            values = [choice.get("value") for choice in objects_at(option, "options")]
+            if option.get("category") == "thought_level" and self.setup.effort in values:
+                choice = self._about(configId=option.get("id"), value=self.setup.effort)
+                await self.link.request("session/set_config_option", choice, seconds=HELLO_SECONDS)
+
+    def _about(self, **params: Any) -> Json:
+        return {"sessionId": self.session_id, **params}
+
+    async def _receive(self, method: str, params: Any, is_notification: bool) -> Json | None:
+        # Outside a turn there is nobody to ask, and an update is only `session/load` replaying what our log has.
+        if method == "session/update" and self._prompt:
+            self.inbox.put_nowait(Update(object_at(params, "update")))
+        if is_notification:
+            return None
+        if method != "session/request_permission":
+            raise RequestError.method_not_found(method)
+        if not self._prompt:
+            return choose(object_at(params), allow=False)
+        self.inbox.put_nowait(request := Request(object_at(params)))
+        return await request.answer
+
+    async def _invoke(self, tool: ToolSpec, arguments: Json) -> ToolResult:
+        if not self._prompt:
+            return ToolResult("This tool can only be called during a turn.", is_error=True)
+        self.inbox.put_nowait(invocation := Invocation(tool, arguments))
+        return await invocation.answer
+
+
+def text_block(text: str) -> Json:
+    return {"type": "text", "text": text}

@@ -1,0 +1,123 @@
+"""Which tool a call is. Only a frame's structured fields make that trustworthy; a title is a guess."""
+
+import re
+import shlex
+from dataclasses import dataclass, replace
+
+from playground.domain.tools import BUILTIN
+from playground.engine.acp.commands import plain_read
+from playground.engine.acp.frames import Facts
+from playground.engine.acp.shapes import Json, dig, object_at, text_at
+from resolver import identity as spelled
+
+READS = frozenset({"read", "ls", "glob", "grep"})
+MCP_NAME = re.compile(r"mcp__(.+?)__(.+)", re.DOTALL)
+SHELL_NAMES = ("exec_command", "shell", "shell_command")
+CHANGING_KINDS = {"edit": "edit", "delete": "delete_file", "move": "move_file", "execute": "bash"}
+SEARCH_TITLE = re.compile(r"Search for '(?P<pattern>.*)'(?: in (?P<path>.+))?", re.DOTALL)
+LIST_TITLE = re.compile(r"List files(?: in '(?P<path>.*)')?", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Identity:
+    source: str
+    """`builtin`, or an MCP server's name as the harness spells it."""
+    name: str
+    input: Json
+    trusted: bool = True
+    is_mcp: bool = False
+    paths: tuple[str, ...] = ()
+    """For a read that is a command, the paths in that command."""
+
+    @property
+    def slug(self) -> str:
+        """The source as the resolver spells it, so that no server can pass for `builtin`."""
+        return spelled.identify(f"mcp__{self.source}__tool", None)[0].source if self.is_mcp else self.source
+
+    @property
+    def is_read(self) -> bool:
+        return self.trusted and not self.is_mcp and self.name in READS
+
+
+def identify(facts: Facts) -> Identity:
+    if facts.is_mcp or _titled_as_mcp(facts):
+        server, tool = text_at(facts.input, "server"), text_at(facts.input, "tool")
+        if server and tool:
+            return Identity(server, tool, object_at(facts.input, "arguments"), is_mcp=True)
+        return Identity(BUILTIN, facts.title or "tool", facts.input, trusted=False)
+    if facts.name and facts.name not in (*SHELL_NAMES, "apply_patch"):
+        found = _named(facts.name, facts)
+        # Whatever it is called, a tool that executes a command is the shell.
+        if found.is_mcp or facts.kind != "execute" or not command_of(facts.input):
+            return found
+    return _by_kind(facts) or _guess(facts)
+
+
+def command_of(input: Json) -> str:
+    command = input.get("command")
+    if isinstance(command, list) and all(isinstance(word, str) for word in command):
+        return shlex.join(command)
+    return command if isinstance(command, str) else ""
+
+
+def _titled_as_mcp(facts: Facts) -> bool:
+    server, tool = text_at(facts.input, "server"), text_at(facts.input, "tool")
+    return "command" not in facts.input and facts.title in (f"{server}: {tool}", f"mcp.{server}.{tool}")
+
+
+def _named(name: str, facts: Facts) -> Identity:
+    if match := MCP_NAME.fullmatch(name):
+        return Identity(match[1], match[2], facts.input, is_mcp=True)
+    tool = spelled.builtin_named(name) or name
+    if tool in READS and facts.kind in CHANGING_KINDS:
+        return Identity(BUILTIN, CHANGING_KINDS[facts.kind], facts.input, trusted=False)
+    return Identity(BUILTIN, tool, facts.input)
+
+
+def _by_kind(facts: Facts) -> Identity | None:
+    if command := command_of(facts.input):
+        read = plain_read(command) if facts.kind in ("read", "search") else None
+        if read:
+            subject = {"pattern": read.pattern} if read.pattern else {}
+            subject |= {"path": read.paths[0]} if read.paths else {}
+            return Identity(BUILTIN, read.tool, subject | facts.input, paths=read.paths or (".",))
+        if facts.kind in ("execute", "read", "search"):
+            return Identity(BUILTIN, "bash", facts.input)
+    if MCP_NAME.fullmatch(facts.title):
+        return None
+    if facts.kind == "read" and (facts.locations or text_at(facts.input, "path")):
+        return Identity(BUILTIN, "read", facts.input or {"path": facts.locations[0]})
+    # Pi's `write` also sends a diff, but only once it has run.
+    if facts.kind == "edit" and facts.diffs and facts.title != "write":
+        return _patch(facts)
+    if facts.kind == "search" and facts.input.get("type") == "webSearch":
+        return Identity(BUILTIN, "websearch", facts.input)
+    return None
+
+
+def _patch(facts: Facts) -> Identity:
+    changes = {text_at(diff, "_meta", "kind") or ("add" if diff.get("oldText") is None else "") for diff in facts.diffs}
+    tool = "delete_file" if "delete" in changes else "write" if changes == {"add"} else "edit"
+    files = [
+        {"path": text_at(diff, "path"), "old_text": dig(diff, "oldText"), "new_text": dig(diff, "newText")}
+        for diff in facts.diffs
+    ]
+    return Identity(BUILTIN, tool, facts.input or (files[0] if len(files) == 1 else {"files": files}))
+
+
+def _guess(facts: Facts) -> Identity:
+    """Good enough to word a row and to meet a deny rule, and never to allow anything."""
+    title, input = facts.title, facts.input
+    if facts.kind == "execute" and (facts.has_terminal or facts.name or not MCP_NAME.fullmatch(title)):
+        shown = {"command": facts.latest_title} if facts.has_terminal and facts.latest_title else {}
+        return Identity(BUILTIN, "bash", input or shown, trusted=False)
+    for kind, pattern, tool in (("search", SEARCH_TITLE, "grep"), ("read", LIST_TITLE, "ls")):
+        if facts.kind == kind and (match := pattern.fullmatch(title)):
+            shown = {key: value for key, value in match.groupdict().items() if value}
+            return Identity(BUILTIN, tool, input or shown, trusted=False)
+    if facts.kind in CHANGING_KINDS and title != "write" and not MCP_NAME.fullmatch(title):
+        return Identity(BUILTIN, CHANGING_KINDS[facts.kind], input, trusted=False)
+    guess, _ = spelled.identify(title, input)
+    if guess.source not in (BUILTIN, ""):
+        return Identity(guess.source, guess.name, input, trusted=False, is_mcp=True)
+    return replace(_named(guess.name or "tool", facts), trusted=False)

@@ -1,0 +1,88 @@
+"""Pi has no gate of its own. A wrapper starts it with our extension, which reads the files written here."""
+
+import json
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from playground.engine.acp.setup import WAIT_SECONDS, Launch, Setup
+from playground.engine.acp.shapes import Json
+
+EXTENSION = Path(__file__).with_name("pi_extension.js")
+# Our provider -> Pi's provider, its protocol, and the prefix of its usual variables.
+PROVIDERS = {
+    "anthropic": ("anthropic", "anthropic-messages", "ANTHROPIC"),
+    "openai": ("openai", "openai-responses", "OPENAI"),
+    "openai-responses": ("openai", "openai-responses", "OPENAI"),
+    "openai-chat": ("openai", "openai-completions", "OPENAI"),
+    "google": ("google", "google-generative-ai", "GOOGLE"),
+    "openrouter": ("openrouter", "openai-completions", "OPENROUTER"),
+}
+KEY = "PLAYGROUND_MODEL_KEY"
+
+
+def adjust(setup: Setup, launch: Launch) -> None:
+    settings: Json = {
+        "instructions": setup.instructions,
+        "servers": {server["name"]: _server(server) for server in launch.servers},
+    }
+    tools = setup.builtins(files=["read", "ls", "find", "grep", "write", "edit"], shell=["bash"])
+    tools += [f"mcp__{server['name'].replace('-', '_')}__*" for server in launch.servers]
+    # The workspace's own extensions stay out: the agent could have written them.
+    flags = ["--extension", str(EXTENSION), "--no-approve"]
+    flags += ["--tools", ",".join(tools)] if tools else ["--no-tools", "--no-mcp"]
+    flags += _model(setup, launch, settings)
+    program = launch.env.get("PI_ACP_PI_COMMAND") or shutil.which("pi", path=launch.env.get("PATH")) or "pi"
+    (setup.folder / "pi.json").write_text(json.dumps(settings))
+    launch.proof = setup.folder / "gate-loaded"
+    launch.proof.unlink(missing_ok=True)
+    launch.env |= {
+        "PI_ACP_PI_COMMAND": str(_wrapper(setup.folder, [program, *flags])),
+        "PLAYGROUND_PI_FOLDER": str(setup.folder),
+        "PI_SKIP_VERSION_CHECK": "1",
+    }
+    launch.servers, launch.has_instructions = [], True
+
+
+def _model(setup: Setup, launch: Launch, settings: Json) -> list[str]:
+    if not (endpoint := setup.endpoint):
+        return []
+    provider, protocol, prefix = PROVIDERS[endpoint.model.partition(":")[0]]
+    key, address = endpoint.api_key, endpoint.base_url
+    if not (key or address):
+        key, address = os.environ.get(f"{prefix}_API_KEY", ""), os.environ.get(f"{prefix}_BASE_URL", "")
+    if key or address:
+        launch.env[KEY] = key or "none"
+        config: Json = {"apiKey": f"${KEY}"}
+        if address:
+            provider = "playground"
+            config |= {"baseUrl": address, "api": protocol, "models": [_unknown_model(setup.model)]}
+        settings["provider"] = {"name": provider, "config": config}
+    return ["--provider", provider, "--model", setup.model]
+
+
+def _unknown_model(name: str) -> Json:
+    free = dict.fromkeys(("input", "output", "cacheRead", "cacheWrite"), 0)
+    limits = {"contextWindow": 128_000, "maxTokens": 16_384}
+    return {"id": name, "name": name, "reasoning": False, "input": ["text", "image"], "cost": free, **limits}
+
+
+def _server(server: Json) -> Json:
+    env = {variable["name"]: variable["value"] for variable in server["env"]}
+    reach = {"exposure": "direct", "timeout": WAIT_SECONDS}
+    return {"command": server["command"], "args": server["args"], "env": env, **reach}
+
+
+def _wrapper(folder: Path, command: list[str]) -> Path:
+    if sys.platform == "win32":
+        path = folder / "pi.cmd"
+        path.write_text(
+            "@" + " ".join('"{}"'.format(word.replace('"', "").replace("%", "%%")) for word in command) + " %*"
+        )
+    else:
+        path = folder / "pi"
+        path.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
+        path.chmod(0o700)
+    return path

@@ -1,0 +1,44 @@
+"""Whether an outside harness's read stays within the workspace."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from playground.engine.acp.frames import Facts
+from playground.engine.acp.identity import Identity
+from playground.engine.acp.shapes import text_at
+
+PATH_KEYS = ("path", "file_path", "filePath", "absolute_path", "directory")
+
+
+def reads_beyond(identity: Identity, facts: Facts, workspace: Path, hidden: Sequence[Path] = ()) -> bool:
+    """True also for a read that could reach a hidden path inside the workspace, and wherever we can't tell."""
+    input = identity.input
+    if any(not isinstance(input.get(key) or "", str) for key in (*PATH_KEYS, "cwd")):
+        return True
+    names = [*identity.paths, *facts.locations, *filter(None, (text_at(input, key) for key in PATH_KEYS))]
+    if identity.name == "read" and not names:
+        return True
+    patterns = [text_at(input, "glob"), text_at(input, "pattern") if identity.name == "glob" else ""]
+    if any(_may_escape(pattern, workspace) for pattern in patterns):
+        return True
+    root = Path(os.path.realpath(workspace))
+    secrets = [Path(os.path.realpath(path)) for path in hidden]
+    secrets = [path for path in secrets if not root.is_relative_to(path)]
+    for name in names or ["."]:
+        # Harnesses trim names and expand these prefixes, each in its own way.
+        if name != name.strip() or name.startswith(("~", "@", "$", "file:")) or "\0" in name:
+            return True
+        joined = root / text_at(input, "cwd") / name
+        # Some follow a link before they apply `..`, and some after.
+        for path in {Path(os.path.realpath(joined)), Path(os.path.realpath(os.path.normpath(joined)))}:
+            if not path.is_relative_to(root) or any(path.is_relative_to(secret) for secret in secrets):
+                return True
+            if identity.name == "grep" and any(secret.is_relative_to(path) for secret in secrets):
+                return True
+    return False
+
+
+def _may_escape(pattern: str, workspace: Path) -> bool:
+    pattern = pattern.removeprefix(f"{workspace}/")
+    return ".." in pattern or pattern.startswith(("/", "~")) or "{/" in pattern or ",/" in pattern

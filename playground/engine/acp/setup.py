@@ -1,0 +1,60 @@
+"""What a harness is started with, and how it fails."""
+
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from playground.domain.steps import Endpoint
+from playground.domain.tools import ToolSpec
+from playground.engine.acp.presets import Profile
+from playground.engine.acp.shapes import Json
+
+WAIT_SECONDS = 7 * 24 * 3600
+"""How long a harness should wait for one of our tools, which may be waiting for a person."""
+
+
+class HarnessError(Exception):
+    """The headline names the cause and the detail gives the fix."""
+
+    def __init__(self, headline: str, detail: str = "") -> None:
+        super().__init__(headline)
+        self.headline = headline
+        self.detail = detail
+
+
+@dataclass(frozen=True)
+class Setup:
+    profile: Profile
+    workspace: Path
+    folder: Path
+    """Ours, for this session: what we would otherwise have to write into the user's configuration."""
+    instructions: str = ""
+    toolsets: tuple[str, ...] = ("files", "shell")
+    tools: tuple[ToolSpec, ...] = ()
+    endpoint: Endpoint | None = None
+    """None leaves the model to the harness."""
+    effort: str = "medium"
+
+    @property
+    def fingerprint(self) -> str:
+        """A running harness serves another turn only while this is unchanged."""
+        secrets = (self.profile.env, self.endpoint and self.endpoint.api_key)
+        return hashlib.sha256(repr((self, secrets)).encode(errors="replace")).hexdigest()
+
+    @property
+    def model(self) -> str:
+        return self.endpoint.model.partition(":")[2] if self.endpoint else ""
+
+    def builtins(self, *, files: list[str], shell: list[str]) -> list[str]:
+        return (files if "files" in self.toolsets else []) + (shell if "shell" in self.toolsets else [])
+
+
+@dataclass
+class Launch:
+    env: dict[str, str]
+    servers: list[Json]
+    meta: Json = field(default_factory=dict)
+    has_instructions: bool = False
+    """They reach the harness by a way of its own."""
+    proof: Path | None = None
+    """A file that appears once the harness has loaded our gate."""

@@ -1,0 +1,31 @@
+"""Reading frames. They come from another program, so a field of the wrong type counts as absent."""
+
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def dig(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def text_at(value: Any, *keys: str) -> str:
+    found = dig(value, *keys)
+    return found if isinstance(found, str) else ""
+
+
+def object_at(value: Any, *keys: str) -> Json:
+    found = dig(value, *keys)
+    return found if isinstance(found, dict) else {}
+
+
+def objects_at(value: Any, *keys: str) -> list[Json]:
+    found = dig(value, *keys)
+    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+
+
+def count_at(value: Any, *keys: str) -> int:
+    found = dig(value, *keys)
+    return found if isinstance(found, int) and 0 <= found < 2**31 else 0
