@@ -19,6 +19,7 @@ class Basis(StrEnum):
     USER = "user"
     QUESTION = "question"
     ALWAYS_ASKS = "always_asks"
+    TOOL_CHANGED = "tool_changed"
     INVALID = "invalid"
     UNASKED = "unasked"
 
@@ -56,7 +57,9 @@ class Verdict:
     reason: str
 
 
-def judge(subject: Subject, pinned: Permissions, *, granted: bool = False, latest: Permissions | None = None) -> Verdict:
+def judge(
+    subject: Subject, pinned: Permissions, *, granted: bool = False, latest: Permissions | None = None
+) -> Verdict:
     """Allow, ask or deny. `latest` is what was saved after the turn began: only its denials count."""
     verdict = _by_permissions(subject, pinned)
     if verdict.decision == "deny":

@@ -35,7 +35,9 @@ def unknown_tool(name: str, valid: Iterable[str]) -> str:
 
 
 def bad_arguments(name: str, fault: str) -> str:
-    return f"{name} did not run, as its arguments are invalid: {fault}. Correct them to fit its schema and call it again."
+    return (
+        f"{name} did not run, as its arguments are invalid: {fault}. Correct them to fit its schema and call it again."
+    )
 
 
 def tool_crashed(name: str, error: BaseException) -> str:

@@ -29,7 +29,9 @@ class Session(Row):
     root = models.ForeignKey(
         "self", models.CASCADE, null=True, blank=True, related_name="+", help_text="Whose dock shows its approvals too."
     )
-    context_budgets = models.JSONField(default=dict, blank=True, help_text="Characters that each model was seen to take.")
+    context_budgets = models.JSONField(
+        default=dict, blank=True, help_text="Characters that each model was seen to take."
+    )
 
     class Meta:
         indexes = [models.Index(fields=["user", "-active_at"])]
@@ -57,6 +59,7 @@ class Turn(Row):
     revision = models.ForeignKey(Revision, models.CASCADE, null=True, blank=True, related_name="+")
     draft = models.JSONField(null=True, blank=True, help_text="The unsaved setup that it ran with, if any.")
     build_kit = models.BooleanField(default=False)
+    workspace = models.TextField(blank=True, help_text="The folder that it worked in.")
     attempt = models.PositiveIntegerField(default=0, help_text="Only the worker that holds this number may write.")
     parked = models.BooleanField(default=False, help_text="Unfinished, but no worker holds it or is due to.")
     at_ceiling = models.BooleanField(default=False)

@@ -1,0 +1,89 @@
+"""The user's yes or no to a stored call."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from playground.actions.grants import create_grant, release_waiting_calls
+from playground.actions.log import locked, move_call
+from playground.actions.outcomes import end_call
+from playground.actions.waking import wake_turn
+from playground.domain import limits, results
+from playground.domain.arguments import argument_fault
+from playground.domain.errors import Conflict, Invalid, TooLarge
+from playground.domain.gate import Basis
+from playground.domain.states import CallState, WaitsFor
+from playground.domain.text import storable, storable_json
+from playground.domain.tools import ToolResult
+from playground.models.calls import ToolCall
+
+
+def approve_call(call: ToolCall, *, by: User, always: bool = False, input: Any = None, note: str = "") -> ToolCall:
+    """Let a waiting call run, with `input` in place of the model's arguments if that is given."""
+    with locked(call.session_id):
+        call = _still_waiting(call)
+        fields = _decided(by, note, f"{by.username} approved it.")
+        if input is not None and input != call.input:
+            fields |= _edit(call, input)
+        if always and not call.grantable:
+            raise Invalid("This call can be approved once, but not always.")
+        told = {
+            "basis": Basis.USER,
+            "by": by.username,
+            "always": always,
+            "edited": "input" in fields,
+            "note": fields["note"],
+        }
+        move_call(call, CallState.APPROVED, told=told, **fields)
+        grant = create_grant(call, by=by) if always else None
+        wake_turn(call.turn)
+    if grant:
+        release_waiting_calls(grant)
+    return call
+
+
+def deny_call(call: ToolCall, *, by: User, note: str = "") -> ToolCall:
+    with locked(call.session_id):
+        call = _still_waiting(call)
+        fields = _decided(by, note, f"{by.username} denied it.")
+        told = {"basis": Basis.USER, "by": by.username, "note": fields["note"]}
+        result = ToolResult(results.denied_by_user(by.username, fields["note"]))
+        end_call(call, CallState.DENIED, result, told=told, **fields)
+        wake_turn(call.turn)
+    return call
+
+
+def decide_calls(calls: Sequence[ToolCall], *, by: User, allow: bool) -> None:
+    """Decide just these calls, passing over any that another tab has decided."""
+    for call in calls:
+        try:
+            approve_call(call, by=by) if allow else deny_call(call, by=by)
+        except Conflict:
+            continue
+
+
+def _still_waiting(call: ToolCall) -> ToolCall:
+    # Two tabs may answer at once; the lock picks the winner, and the loser finds the call decided.
+    call = ToolCall.objects.select_related("turn__session").get(pk=call.pk)
+    if call.waits_for != WaitsFor.APPROVAL:
+        standing = "waits for an answer" if call.waits_for else f"is {call.state}"
+        raise Conflict(f"This call is not waiting for approval: it {standing}.")
+    return call
+
+
+def _decided(by: User, note: str, reason: str) -> dict[str, Any]:
+    if len(note) > limits.NOTE_CHARS:
+        raise TooLarge(f"A note can hold at most {limits.NOTE_CHARS:,} characters.")
+    note = storable(note.strip())
+    return {"basis": Basis.USER, "reason": reason, "decided_by": by, "decided_at": timezone.now(), "note": note}
+
+
+def _edit(call: ToolCall, arguments: Any) -> dict[str, Any]:
+    if call.schema is None:
+        raise Invalid("This call's arguments can't be edited: its harness would not use the change.")
+    if fault := argument_fault(call.schema, arguments):
+        raise Invalid(f"The edited arguments are not valid: {fault}.")
+    original = call.input if call.original_input is None else call.original_input
+    return {"input": storable_json(arguments), "original_input": original}

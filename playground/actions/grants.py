@@ -1,0 +1,70 @@
+"""Stored "always allow" choices, one for each user, agent and tool."""
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from playground.actions.log import append_event, locked, move_call
+from playground.actions.waking import wake_turn
+from playground.bus.nudges import signal_user
+from playground.domain.events import EventKind
+from playground.domain.gate import GRANTED
+from playground.domain.states import CallState, WaitsFor
+from playground.models.calls import Grant, ToolCall
+
+
+def create_grant(call: ToolCall, *, by: User) -> Grant:
+    """The key comes from the stored call's identity and never from its arguments. The session must be locked."""
+    key = {"user": by, "agent_id": call.turn.session.agent_id, "source": call.source, "tool_name": call.tool_name}
+    outdated = Grant.objects.filter(revoked_at=None, **key).exclude(scope=call.scope)
+    outdated.update(revoked_at=timezone.now(), revoked_why="The tool changed, and a new grant replaced this one.")
+    facts = {"scope": call.scope, "title": call.title, "turn": call.turn}
+    grant, created = Grant.objects.get_or_create(revoked_at=None, defaults=facts, **key)
+    if created:
+        append_event(
+            call.turn, EventKind.GRANT_CREATED, call=call, grant=str(grant.pk), tool=grant.tool, by=by.username
+        )
+        signal_user(by.pk, "grants")
+    return grant
+
+
+def release_waiting_calls(grant: Grant) -> None:
+    """Each call meets the gate again before it starts, so a grant that is undone at once releases nothing for good."""
+    covered = ToolCall.objects.filter(
+        state=CallState.WAITING,
+        waits_for=WaitsFor.APPROVAL,
+        grantable=True,
+        session__user_id=grant.user_id,
+        session__agent_id=grant.agent_id,
+        source=grant.source,
+        tool_name=grant.tool_name,
+        scope=grant.scope,
+    )
+    why = {"basis": GRANTED.basis, "reason": GRANTED.reason}
+    for session_id in set(covered.values_list("session_id", flat=True)):
+        with locked(session_id):
+            calls = list(covered.filter(session_id=session_id).order_by("seq"))
+            for call in calls:
+                move_call(call, CallState.APPROVED, told={**why, "grant": str(grant.pk)}, grant=grant, **why)
+            if calls:
+                wake_turn(calls[0].turn)
+
+
+def revoke_grant(grant: Grant, *, by: User | None, why: str = "") -> None:
+    standing = Grant.objects.filter(pk=grant.pk, revoked_at=None)
+    revocation = {"revoked_at": timezone.now(), "revoked_by": by, "revoked_why": why}
+    if grant.turn is None:
+        standing.update(**revocation)
+    else:
+        with locked(grant.turn.session_id):
+            if standing.update(**revocation):
+                who = by.username if by else ""
+                append_event(grant.turn, EventKind.GRANT_REVOKED, grant=str(grant.pk), tool=grant.tool, by=who, why=why)
+    signal_user(grant.user_id, "grants")
+    grant.refresh_from_db()
+
+
+def void_grants(grants: QuerySet[Grant], why: str) -> None:
+    """Revoke grants because what they were given for has changed."""
+    for grant in grants.filter(revoked_at=None).order_by("turn__session_id"):
+        revoke_grant(grant, by=None, why=why)

@@ -1,0 +1,66 @@
+"""Ways for the user to take a session up again: Retry, Continue, Send now and Rewind."""
+
+from playground.actions.endings import stop_session
+from playground.actions.log import append_event, locked, move_turn, update_turn
+from playground.actions.queue import checked_message, send_message, start_turn, still_queued
+from playground.bus.jobs import dispatch
+from playground.domain.config import AgentConfig
+from playground.domain.errors import Conflict
+from playground.domain.events import EventKind
+from playground.domain.states import TurnStatus
+from playground.models.sessions import Turn
+from playground.queries.sessions import started_turns
+
+
+def retry_turn(turn: Turn) -> Turn:
+    """Ask the model again. Finished calls keep their results, so no tool runs twice."""
+    with locked(turn.session_id):
+        turn = _still_latest(turn, "retried")
+        if turn.status != TurnStatus.FAILED:
+            raise Conflict(f"Only a failed turn can be retried, and this one is {turn.status}.")
+        session = turn.session
+        if not turn.steps.exclude(response=None).exists() and not turn.calls.exists() and turn.draft is None:
+            # Nothing has happened under the old setup, so the fix that the error asked for can apply.
+            turn.revision = session.revision or session.agent.revision
+        workspace = str(session.agent.folder_for(turn.config))
+        move_turn(turn, TurnStatus.RUNNING, revision=turn.revision, workspace=workspace, ended_at=None)
+        dispatch(turn.pk)
+        return turn
+
+
+def continue_turn(turn: Turn) -> Turn:
+    """Give a turn that met its step ceiling a successor. A second click finds the same one."""
+    with locked(turn.session_id) as session:
+        key = f"continue:{turn.pk}"
+        if not session.turns.filter(idempotency_key=key).exists() and not _still_latest(turn, "continued").at_ceiling:
+            raise Conflict("This turn did not reach its step limit, so there is nothing to continue.")
+        draft = None if turn.draft is None else turn.config
+        return send_message(session, "Continue.", key=key, draft=draft, build_kit=turn.build_kit)
+
+
+def send_now(turn: Turn) -> None:
+    """Stop what is running and start this queued message. The others stay queued behind it."""
+    with locked(turn.session_id) as session:
+        turn = still_queued(turn)
+        stop_session(session, pause_queue=False)
+        start_turn(turn)
+
+
+def rewind_to(turn: Turn, text: str, *, draft: AgentConfig | None = None, build_kit: bool = False) -> Turn:
+    """Resend from this turn. It and all after it stay in the log, but the model no longer sees them."""
+    text = checked_message(text, may_be_blank=bool(turn.attachments))
+    with locked(turn.session_id) as session:
+        if not started_turns(session).filter(pk=turn.pk, dropped="").exists():
+            raise Conflict("This message has been rewound already, or has not been sent yet.")
+        stop_session(session)
+        for old in started_turns(session).filter(position__gte=turn.position, dropped=""):
+            update_turn(old, dropped=Turn.Dropped.REWOUND)
+            append_event(old, EventKind.TURN_DROPPED)
+        return send_message(session, text, attachments=turn.attachments, draft=draft, build_kit=build_kit)
+
+
+def _still_latest(turn: Turn, verb: str) -> Turn:
+    latest = started_turns(turn.session).last()
+    if latest is None or latest.pk != turn.pk:
+        raise Conflict(f"A later message has been sent, so this turn can't be {verb}. Rewind to it instead.")
+    return latest

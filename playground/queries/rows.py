@@ -1,0 +1,93 @@
+"""The words for calls and grants. Rows, dock, inspector, admin and API all get theirs here."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from playground.domain.gate import Basis
+from playground.domain.states import CallState, WaitsFor
+from playground.domain.tools import PLAYGROUND
+from playground.models.calls import Grant, ToolCall
+from playground.queries.catalog import app_names
+from resolver import Description, app_of, describe_tool
+
+STATUSES = {
+    CallState.DEFERRED: "Waiting its turn",
+    CallState.APPROVED: "Approved",
+    CallState.DENIED: "Denied",
+    CallState.CANCELLED: "Cancelled",
+    CallState.UNKNOWN: "Result unknown",
+}
+
+
+@dataclass(frozen=True)
+class CallRow:
+    call: ToolCall
+    words: Description
+
+    @property
+    def sentence(self) -> str:
+        """Only a call that succeeded is in the past."""
+        if self.call.state == CallState.SUCCEEDED:
+            return self.words.done
+        return self.words.failed if self.call.state == CallState.FAILED else self.words.running
+
+    @property
+    def detail(self) -> str:
+        return self.words.detail
+
+    @property
+    def summary(self) -> str:
+        if self.call.state != CallState.SUCCEEDED:
+            return ""
+        return self.call.overflow_summary if self.call.overflow_id else self.words.summary
+
+    @property
+    def status(self) -> str:
+        """Shown beside a sentence that is in the present but not under way."""
+        if self.call.waits_for == WaitsFor.APPROVAL:
+            return "Awaiting approval"
+        return STATUSES.get(CallState(self.call.state), "")
+
+    @property
+    def mark(self) -> str:
+        """How it came to run, where the reader would not assume it."""
+        if self.call.basis == Basis.UNASKED:
+            return "ran without asking"
+        if self.call.basis == Basis.GRANT:
+            return "always allowed"
+        return "edited by you" if self.call.original_input is not None else ""
+
+
+def rows_of(calls: Iterable[ToolCall]) -> list[CallRow]:
+    """Each call's `turn` should be loaded already."""
+    calls = list(calls)
+    apps = [_app_of(call) for call in calls]
+    names = app_names(set(apps) - {""})
+    return [CallRow(call, _describe(call, names.get(app))) for call, app in zip(calls, apps, strict=True)]
+
+
+def row_of(call: ToolCall) -> CallRow:
+    return rows_of([call])[0]
+
+
+def labelled(grants: Iterable[Grant]) -> list[tuple[Grant, Description]]:
+    grants = list(grants)
+    apps = [app_of(grant.source, grant.tool_name) for grant in grants]
+    names = app_names(set(apps) - {""})
+    return [
+        (grant, describe_tool(grant.source, grant.tool_name, app_name=names.get(app), title=grant.title or None))
+        for grant, app in zip(grants, apps, strict=True)
+    ]
+
+
+def _app_of(call: ToolCall) -> str:
+    # Two of our own tools name an app in their input or their result.
+    if call.source == PLAYGROUND and call.tool_name in ("request_connection", "discover_tools"):
+        return _describe(call, None).app
+    return app_of(call.source, call.tool_name)
+
+
+def _describe(call: ToolCall, app_name: str | None) -> Description:
+    output = call.output if call.state == CallState.SUCCEEDED and not call.overflow_id else None
+    title, root = call.title or None, call.turn.workspace or None
+    return describe_tool(call.source, call.tool_name, call.input, output, app_name=app_name, title=title, root=root)

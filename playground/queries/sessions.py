@@ -1,0 +1,69 @@
+"""Sessions, turns and calls are private: another user's are not found."""
+
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from playground.domain.errors import NotFound
+from playground.domain.states import ACTIVE_TURN, CallState, TurnStatus
+from playground.models.calls import ToolCall
+from playground.models.sessions import Session, Turn
+
+
+def sessions_of(user: User) -> QuerySet[Session]:
+    return Session.objects.filter(user=user).select_related("agent__head").order_by("-active_at")
+
+
+def session_of(user: User, session_id: UUID) -> Session:
+    session = sessions_of(user).filter(pk=session_id).first()
+    if session is None:
+        raise NotFound("There is no such session.")
+    return session
+
+
+def turn_of(user: User, turn_id: UUID) -> Turn:
+    turn = Turn.objects.filter(session__user=user, pk=turn_id).select_related("session__agent", "revision").first()
+    if turn is None:
+        raise NotFound("There is no such turn.")
+    return turn
+
+
+def call_of(user: User, call_id: UUID) -> ToolCall:
+    call = ToolCall.objects.filter(session__user=user, pk=call_id).select_related("turn").first()
+    if call is None:
+        raise NotFound("There is no such call.")
+    return call
+
+
+def calls_of(user: User, call_ids: list[UUID]) -> list[ToolCall]:
+    calls = list(ToolCall.objects.filter(session__user=user, pk__in=call_ids).order_by("created_at", "seq"))
+    if len(calls) != len(set(call_ids)):
+        raise NotFound("There is no such call.")
+    return calls
+
+
+def started_turns(session: Session) -> QuerySet[Turn]:
+    """The transcript's turns, oldest first, rewound ones included."""
+    return session.turns.filter(started_at__isnull=False).order_by("position")
+
+
+def queued_turns(session: Session) -> QuerySet[Turn]:
+    return session.turns.filter(status=TurnStatus.QUEUED).order_by("position")
+
+
+def due_turn_ids() -> list[UUID]:
+    """Turns that a worker should be running now."""
+    return list(Turn.objects.filter(status__in=ACTIVE_TURN, parked=False).values_list("pk", flat=True))
+
+
+def waiting_calls(session: Session) -> QuerySet[ToolCall]:
+    """What the session's dock shows: its own calls, and those of the sessions that it started."""
+    docked = Session.objects.filter(Q(pk=session.pk) | Q(root=session))
+    calls = ToolCall.objects.filter(session__in=docked, state=CallState.WAITING)
+    return calls.select_related("turn").order_by("created_at", "seq")
+
+
+def calls_waiting_for(user: User) -> QuerySet[ToolCall]:
+    calls = ToolCall.objects.filter(session__user=user, state=CallState.WAITING)
+    return calls.select_related("turn", "session__agent").order_by("created_at", "seq")

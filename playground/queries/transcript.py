@@ -1,0 +1,147 @@
+"""Turns with all that they show, in order, in a number of queries that does not depend on how many there are."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from django.db.models import Sum
+
+from playground.domain.events import EventKind
+from playground.domain.states import CallState
+from playground.models.calls import Grant, ToolCall
+from playground.models.events import Event
+from playground.models.sessions import Turn
+from playground.models.steps import Part, Step
+from playground.queries.rows import CallRow, rows_of
+
+REMARKS = (EventKind.NOTICE, EventKind.ERROR, EventKind.ERROR_REPEATED, EventKind.GRANT_CREATED)
+_UNSHOWN = ("images", "schema", "data", "preview")
+_MISHAPS = (CallState.FAILED, CallState.DENIED, CallState.CANCELLED, CallState.UNKNOWN)
+
+
+@dataclass
+class Item:
+    """`kind` is "call", a part's kind or one of `REMARKS`. With no row, part or event, the reader has it already."""
+
+    kind: str
+    id: str
+    seq: int
+    state: str = ""
+    row: CallRow | None = None
+    part: Part | None = None
+    event: Event | None = None
+    grant_stands: bool = False
+
+
+@dataclass
+class Group:
+    """Calls, and the reasoning between them, that Chat mode folds together."""
+
+    items: list[Item]
+    kind = "group"
+
+    @property
+    def call_count(self) -> int:
+        return sum(item.kind == "call" for item in self.items)
+
+    @property
+    def mishaps(self) -> list[tuple[CallState, int]]:
+        counts = Counter(item.state for item in self.items)
+        return [(state, counts[state]) for state in _MISHAPS if counts[state]]
+
+
+@dataclass
+class TurnView:
+    turn: Turn
+    items: list[Item] = field(default_factory=list)
+    tokens: int = 0
+    cost: float | None = None
+
+    @property
+    def blocks(self) -> list[Item | Group]:
+        blocks: list[Item | Group] = []
+        for item in self.items:
+            if item.kind not in ("call", Part.Kind.REASONING):
+                blocks.append(item)
+            elif blocks and isinstance(blocks[-1], Group):
+                blocks[-1].items.append(item)
+            else:
+                blocks.append(Group([item]))
+        return blocks
+
+    @property
+    def rows(self) -> list[CallRow]:
+        return [item.row for item in self.items if item.kind == "call" and item.row]
+
+    @property
+    def reply(self) -> str:
+        texts = (item.part.text.strip("\n") for item in self.items if item.part and item.kind == Part.Kind.TEXT)
+        return "\n\n".join(texts)
+
+    @property
+    def errors(self) -> list[Event]:
+        """Each one's data has headline, detail and source."""
+        return [item.event for item in self.items if item.event and item.kind == EventKind.ERROR]
+
+    @property
+    def has_text(self) -> bool:
+        return any(item.kind == Part.Kind.TEXT for item in self.items)
+
+    @property
+    def seconds(self) -> float | None:
+        started, ended = self.turn.started_at, self.turn.ended_at
+        return (ended - started).total_seconds() if started and ended else None
+
+
+def views_of(turns: Iterable[Turn], *, since: int = 0) -> list[TurnView]:
+    """With `since`, calls and parts that have not changed after that seq come without their content."""
+    views = {turn.pk: TurnView(turn) for turn in turns}
+    if not views:
+        return []
+    _add_calls(views, since)
+    _add_parts(views, since)
+    _add_remarks(views)
+    usage = Step.objects.filter(turn__in=views).values_list("turn")
+    for turn_id, tokens, cost in usage.annotate(tokens=Sum("input_tokens") + Sum("output_tokens"), paid=Sum("cost")):
+        views[turn_id].tokens, views[turn_id].cost = tokens, cost
+    for view in views.values():
+        view.items.sort(key=lambda item: item.seq)
+    return list(views.values())
+
+
+def _add_calls(views: dict[UUID, TurnView], since: int) -> None:
+    calls = ToolCall.objects.filter(turn__in=views)
+    # Read first: a call that changes between the two queries is then found by the second.
+    known = list(calls.filter(changed__lte=since).values_list("pk", "turn_id", "seq", "state")) if since else []
+    changed = {call.pk: call for call in calls.filter(changed__gt=since).defer(*_UNSHOWN)}
+    for call in changed.values():
+        call.turn = views[call.turn_id].turn
+    for row in rows_of(changed.values()):
+        views[row.call.turn_id].items.append(Item("call", f"call-{row.call.pk}", row.call.seq, row.call.state, row=row))
+    for pk, turn_id, seq, state in known:
+        if pk not in changed:
+            views[turn_id].items.append(Item("call", f"call-{pk}", seq, state))
+
+
+def _add_parts(views: dict[UUID, TurnView], since: int) -> None:
+    for part in Part.objects.filter(turn__in=views, discarded=False):
+        item = Item(part.kind, f"part-{part.pk}", part.seq, part=part if part.changed > since else None)
+        views[part.turn_id].items.append(item)
+
+
+def _add_remarks(views: dict[UUID, TurnView]) -> None:
+    events = list(Event.objects.filter(turn__in=views, kind__in=REMARKS))
+    given = {event.call_id: event.data["grant"] for event in events if event.kind == EventKind.GRANT_CREATED}
+    rows, standing = {}, set()
+    if given:
+        calls = ToolCall.objects.filter(pk__in=given).select_related("turn").defer(*_UNSHOWN)
+        rows = {row.call.pk: row for row in rows_of(calls)}
+        standing = {
+            str(pk) for pk in Grant.objects.filter(pk__in=given.values(), revoked_at=None).values_list("pk", flat=True)
+        }
+    for event in events:
+        item = Item(event.kind, f"event-{event.seq}", event.seq, event=event)
+        if event.call_id in rows:
+            item.row, item.grant_stands = rows[event.call_id], event.data["grant"] in standing
+        views[event.turn_id].items.append(item)

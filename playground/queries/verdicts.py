@@ -1,0 +1,30 @@
+"""Gathers the stored facts that the gate needs."""
+
+from dataclasses import replace
+
+from playground.domain.gate import Basis, Subject, Verdict, judge
+from playground.models.agents import Agent, Revision
+from playground.models.calls import Grant
+from playground.models.sessions import Turn
+
+
+def verdict_on(turn: Turn, subject: Subject) -> tuple[Verdict, Grant | None]:
+    """The gate's word on a call now, and the grant that allowed it, if one did."""
+    session = turn.session
+    head = Agent.objects.filter(pk=session.agent_id).values("head_id")
+    newer = Revision.objects.filter(pk__in=head).exclude(pk=turn.revision_id).first()
+    key = {
+        "user_id": session.user_id,
+        "agent_id": session.agent_id,
+        "source": subject.source,
+        "tool_name": subject.name,
+    }
+    grant = Grant.objects.filter(revoked_at=None, **key).first()
+    granted = grant is not None and grant.scope == subject.scope
+    verdict = judge(
+        subject, turn.config.permissions, granted=granted, latest=newer.config.permissions if newer else None
+    )
+    if grant and not granted and verdict.decision == "ask" and subject.takes_grants:
+        reason = "You always allowed this tool, but it has changed since then (its description, arguments or reach)."
+        verdict = replace(verdict, basis=Basis.TOOL_CHANGED, reason=reason)
+    return verdict, grant if verdict.basis is Basis.GRANT else None

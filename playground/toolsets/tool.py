@@ -1,0 +1,55 @@
+"""What a toolset module offers, and what its tools are given."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.models import User
+
+from playground.domain.config import AgentConfig, Rule
+from playground.domain.tools import Outcome, Preview, Question, ToolSpec
+from playground.engine.workspace import Workspace
+from playground.models.agents import Agent
+from playground.models.sessions import Session, Turn
+
+Arguments = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class TurnContext:
+    """The rows are as they were when the worker took the turn. Query again for anything that may have changed."""
+
+    user: User
+    agent: Agent
+    session: Session
+    turn: Turn
+    config: AgentConfig
+    workspace: Workspace
+
+    def has(self, toolset: str) -> bool:
+        return toolset in self.config.toolsets or (toolset == "platform" and self.turn.build_kit)
+
+
+@dataclass(frozen=True)
+class RunningCall:
+    id: UUID
+    arguments: Arguments
+    progress: Callable[[str], None]
+    """Adds text to what the row shows while it runs. Call it on the event loop."""
+    ask: Callable[[Question], Awaitable[dict[str, Any]]]
+    """Asks the user without returning; the answer has "action" and maybe "content". It dies with the process."""
+
+
+@dataclass(frozen=True)
+class Tool:
+    spec: ToolSpec
+    run: Callable[[RunningCall], Awaitable[Outcome]]
+    preview: Callable[[Arguments], Awaitable[Preview]] | None = None
+    always_asks: Callable[[Arguments], Awaitable[str]] | None = None
+    """Gives a reason when this call must ask whatever the mode, rules and grants allow; else ""."""
+    scope: str = ""
+    rules: Mapping[str, Rule] = field(default_factory=dict)
+    """`scope` and `rules` are as in `domain.gate.Subject`."""
+    hidden: bool = False
+    """Callable, but not listed to the model."""

@@ -1,0 +1,83 @@
+"""Runs turns as tasks on the server's own event loop."""
+
+import asyncio
+import contextvars
+import logging
+from collections.abc import Coroutine
+from typing import Any
+from uuid import UUID
+
+from playground.bus.jobs import set_runner
+from playground.discovery import exports_of
+from playground.models.threads import db_now
+from playground.queries.sessions import due_turn_ids
+from playground.worker.advance import advance
+from playground.worker.periodic import Periodic
+
+logger = logging.getLogger(__name__)
+
+RETRY_SECONDS = 5
+
+_turns: set[asyncio.Task[None]] = set()
+_chores: set[asyncio.Task[None]] = set()
+
+
+def start() -> None:
+    """Call it on the loop. Turns that a restart left unfinished are taken up first."""
+    loop = asyncio.get_running_loop()
+
+    def hand_over(turn_id: UUID) -> None:
+        loop.call_soon_threadsafe(lambda: _spawn(_turns, _persist(turn_id)))
+
+    # Read before anything new can be dispatched, so that no turn is handed over twice.
+    unfinished = db_now(due_turn_ids)
+    set_runner(hand_over)
+    for turn_id in unfinished:
+        hand_over(turn_id)
+    for periodic in exports_of("playground.worker", "PERIODIC"):
+        _spawn(_chores, _repeat(periodic))
+
+
+async def stop() -> None:
+    """Unfinished turns stay as they are stored, for the next start. Modules may export `async def shutdown()`."""
+    set_runner(None)
+    await _cancel(_chores)
+    await cancel_turns()
+    for shutdown in exports_of("playground.worker", "shutdown"):
+        await shutdown()
+
+
+async def cancel_turns() -> None:
+    await _cancel(_turns)
+
+
+async def _persist(turn_id: UUID) -> None:
+    """`advance` raises only when it can't even store a failure, as on a full disk. Keep at it until it can."""
+    while True:
+        try:
+            return await advance(turn_id)
+        except Exception:
+            logger.exception("Turn %s could not be stored; trying again in %s s", turn_id, RETRY_SECONDS)
+            await asyncio.sleep(RETRY_SECONDS)
+
+
+async def _repeat(periodic: Periodic) -> None:
+    while True:
+        try:
+            await periodic.run()
+        except Exception:
+            logger.exception("A background check failed")
+        await asyncio.sleep(periodic.seconds)
+
+
+def _spawn(tasks: set[asyncio.Task[None]], work: Coroutine[Any, Any, None]) -> None:
+    # A fresh context, or the task would be tied to the thread of the request that caused it.
+    task = asyncio.create_task(work, context=contextvars.Context())
+    tasks.add(task)
+    task.add_done_callback(tasks.discard)
+
+
+async def _cancel(tasks: set[asyncio.Task[None]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,0 +1,123 @@
+"""Takes the agent's words as they come: pages get a frame every 50 ms, and the database a write every second."""
+
+import asyncio
+from contextlib import suppress
+from datetime import datetime
+from typing import Self
+from uuid import UUID
+
+from django.utils import timezone
+
+from playground.actions.log import Claim, Superseded
+from playground.actions.parts import extend_part, keep_last_words, open_part
+from playground.actions.remarks import report_error
+from playground.bus.nudges import TEXT
+from playground.bus.topics import publish, session_topic
+from playground.domain.errors import NotFound
+from playground.domain.fences import ErrorBlock, ErrorSplitter
+from playground.domain.text import storable
+from playground.models.steps import Part
+from playground.models.threads import db
+
+FRAME_SECONDS = 0.05
+STORE_SECONDS = 1.0
+
+
+class Writer:
+    """Use it as an async context manager. Call `close` before anything that should follow the text so far."""
+
+    def __init__(self, claim: Claim, step_id: UUID | None) -> None:
+        self._claim, self._step_id = claim, step_id
+        self._splitter = ErrorSplitter()
+        self._open: _OpenPart | None = None
+        self._leading_space = ""
+        self.first_token_at: datetime | None = None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if kind is None:
+            await self.close()
+        elif issubclass(kind, asyncio.CancelledError | Superseded):
+            if self._open:
+                await self._open.abandon()
+        else:
+            await self._close_part()  # half an error block from a broken stream is not a report
+
+    async def text(self, delta: str) -> None:
+        self.first_token_at = self.first_token_at or timezone.now()
+        await self._write(self._splitter.feed(storable(delta)))
+
+    async def reasoning(self, delta: str) -> None:
+        self.first_token_at = self.first_token_at or timezone.now()
+        await self._add(Part.Kind.REASONING, storable(delta))
+
+    async def close(self) -> None:
+        await self._write(self._splitter.finish())
+        await self._close_part()
+
+    async def _write(self, pieces: list[str | ErrorBlock]) -> None:
+        for piece in pieces:
+            if isinstance(piece, str):
+                await self._add(Part.Kind.TEXT, piece)
+            else:
+                await self._close_part()
+                await db(report_error, self._claim, piece)
+
+    async def _add(self, kind: Part.Kind, text: str) -> None:
+        if self._open and self._open.part.kind == kind:
+            self._open.add(text)
+        elif text.strip():
+            text, self._leading_space = (self._leading_space + text).lstrip("\r\n"), ""
+            await self._close_part()
+            self._open = _OpenPart(self._claim, await db(open_part, self._claim, self._step_id, kind, text))
+        elif kind is Part.Kind.TEXT:
+            self._leading_space += text
+
+    async def _close_part(self) -> None:
+        if self._open:
+            await self._open.close()
+            self._open = None
+
+
+class _OpenPart:
+    def __init__(self, claim: Claim, part: Part) -> None:
+        self.claim, self.part = claim, part
+        self.stored, self.unstored = part.text, ""
+        self._loop = asyncio.get_running_loop()
+        self._framed_at = 0.0
+        self._frame: asyncio.TimerHandle | None = None
+        self._storing = self._loop.create_task(self._store())
+
+    def add(self, text: str) -> None:
+        self.unstored += text
+        if self._frame is None:
+            self._frame = self._loop.call_at(self._framed_at + FRAME_SECONDS, self._publish)
+
+    async def close(self) -> None:
+        self._halt()
+        await db(extend_part, self.claim, self.part.pk, self.stored + self.unstored, close=True)
+
+    async def abandon(self) -> None:
+        self._halt()
+        with suppress(NotFound):
+            await db(keep_last_words, self.claim, self.part.pk, self.stored + self.unstored)
+
+    def _halt(self) -> None:
+        self._storing.cancel()
+        if self._frame:
+            self._frame.cancel()
+
+    def _publish(self) -> None:
+        # A frame holds all that is not stored yet, so the database plus the latest frame is always the whole text.
+        self._frame, self._framed_at = None, self._loop.time()
+        publish(session_topic(self.claim.session_id), f"{TEXT}{self.part.pk}", [len(self.stored), self.unstored])
+
+    async def _store(self) -> None:
+        with suppress(Superseded):
+            while True:
+                await asyncio.sleep(STORE_SECONDS)
+                if added := self.unstored:
+                    await db(extend_part, self.claim, self.part.pk, self.stored + added)
+                    self.stored, self.unstored = self.stored + added, self.unstored[len(added) :]
