@@ -389,6 +389,7 @@ class Migration(migrations.Migration):
                 ('idempotency_key', models.CharField(blank=True, max_length=255)),
                 ('draft', models.JSONField(blank=True, help_text='The unsaved setup that it ran with, if any.', null=True)),
                 ('build_kit', models.BooleanField(default=False)),
+                ('workspace', models.TextField(blank=True, help_text='The folder that it worked in.')),
                 ('attempt', models.PositiveIntegerField(default=0, help_text='Only the worker that holds this number may write.')),
                 ('parked', models.BooleanField(default=False, help_text='Unfinished, but no worker holds it or is due to.')),
                 ('at_ceiling', models.BooleanField(default=False)),
