@@ -4,16 +4,17 @@ import asyncio
 import importlib
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from dataclasses import replace
 
 from playground.domain.config import DEMO
 from playground.domain.errors import Invalid
 from playground.domain.steps import Endpoint, ModelError, StepRequest, StreamItem
 from playground.engine.demo import stream_demo
 from playground.engine.providers.abilities import context_window, takes_images
-from playground.engine.providers.addresses import address_of, missing_key
+from playground.engine.providers.addresses import Address, address_of, missing_key
 from playground.engine.providers.catalog import check_model_name
 
-__all__ = ["check_model_name", "context_window", "missing_key", "stream_step", "takes_images"]
+__all__ = ["check_model_name", "context_window", "list_models", "missing_key", "stream_step", "takes_images"]
 
 _loaded = False
 
@@ -23,18 +24,34 @@ async def stream_step(endpoint: Endpoint, request: StepRequest) -> AsyncGenerato
     if endpoint.model == DEMO:
         stream = stream_demo(request)
     else:
-        try:
-            address = address_of(endpoint)
-        except Invalid as error:
-            raise ModelError("The agent’s model is not set up properly", str(error)) from None
-        if not _loaded:
-            await asyncio.to_thread(_load)
+        address = await _prepared(endpoint)
         from playground.engine.providers.streaming import stream_model
 
         stream = stream_model(address, request)
     async with aclosing(stream):
         async for item in stream:
             yield item
+
+
+async def list_models(endpoint: Endpoint) -> list[str]:
+    """Test a key and URL, and give the names of the models behind them, or raise `ModelError`.
+
+    Of `endpoint.model` only the provider counts.
+    """
+    address = await _prepared(endpoint)
+    from playground.engine.providers.listing import models_at
+
+    return await models_at(replace(address, name=""))
+
+
+async def _prepared(endpoint: Endpoint) -> Address:
+    try:
+        address = address_of(endpoint)
+    except Invalid as error:
+        raise ModelError("The agent’s model is not set up properly", str(error)) from None
+    if not _loaded:
+        await asyncio.to_thread(_load)
+    return address
 
 
 def _load() -> None:

@@ -57,7 +57,7 @@ def split_model(model: str) -> tuple[Provider, str]:
     """The provider and its own name for the model, which may hold more colons (`ollama:qwen3:8b`)."""
     prefix, colon, name = model.partition(":")
     if not colon or not name.strip():
-        raise Invalid(f"“{model}” is not a model. Write demo, or provider:name, such as anthropic:claude-sonnet-4-5.")
+        raise Invalid(f"“{model}” is not a model. Write demo, or provider:name, such as anthropic:claude-sonnet-5-5.")
     provider = PROVIDERS.get(ALIASES.get(prefix, prefix))
     if provider is None:
         close = difflib.get_close_matches(prefix.lower().strip(), PROVIDERS, n=1)

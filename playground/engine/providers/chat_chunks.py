@@ -20,6 +20,7 @@ class ChunkMender:
         self._usage: Chunk | None = None
         self._calls = CallAssembler()
         self._deltas: list[Chunk] = []
+        self._has_deltas = False
         self._half = ""
 
     def add(self, chunk: Chunk) -> None:
@@ -31,7 +32,9 @@ class ChunkMender:
         # Some report running totals on every chunk, so the last one counts.
         self._usage = chunk.get("usage") or self._usage
         for choice in (chunk.get("choices") or [])[:1]:
-            self._add_delta(choice.get("delta") or choice.get("message") or {})
+            # A whole message stands in for the deltas, or repeats them at the end.
+            self._has_deltas = self._has_deltas or any(key != "role" for key in choice.get("delta") or {})
+            self._add_delta(choice.get("delta" if self._has_deltas else "message") or {})
             self.ending = str(choice.get("finish_reason") or self.ending)
             if self.ending in _BROKEN_ENDINGS:
                 self.error = choice.get("error") or {"message": f"The reply ended with “{self.ending}”."}

@@ -12,10 +12,10 @@ from playground.engine.providers.addresses import Address
 from playground.engine.providers.chat_chunks import ChunkMender
 from playground.engine.providers.failures import cut_off, stalled, unreadable
 
-FRAME_SECONDS = 0.025
-"""Text that arrives within one frame goes on as one chunk: the SDK and Pydantic AI charge by the chunk."""
 LINGER_SECONDS = 0.25
 """How long to wait, after [DONE], for the response to end, so that its connection can be used again."""
+USAGE_SECONDS = 10
+"""How long to wait, after the finish reason, for the usage and [DONE]."""
 _LINE_END = re.compile(rb"\r\n|\n|\r")
 
 
@@ -35,6 +35,7 @@ class ChatStream(httpx2.AsyncByteStream):
         """Lines that are no part of an event stream: a server may ignore `stream` and send plain JSON."""
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
+        # A task reads ahead, so that what arrives together goes on as one chunk: the SDK's cost is by the chunk.
         self._reader = reader = asyncio.create_task(self._read())
         while True:
             await self._arrived.wait()
@@ -44,8 +45,6 @@ class ChatStream(httpx2.AsyncByteStream):
                 yield data
             if is_last:
                 break
-            if data:
-                await asyncio.wait([reader], timeout=FRAME_SECONDS)
         reader.result()
         yield self._mender.close()
 
@@ -75,8 +74,9 @@ class ChatStream(httpx2.AsyncByteStream):
                     self._arrived.set()
                     if self._mender.error:
                         return
-                    if self._done and limit.when() is None:
-                        limit.reschedule(asyncio.get_running_loop().time() + LINGER_SECONDS)
+                    if self._done or self._mender.ending:
+                        seconds = LINGER_SECONDS if self._done else USAGE_SECONDS
+                        limit.reschedule(asyncio.get_running_loop().time() + seconds)
                     if time.monotonic() - self._last_data > self._patience:  # Nothing but keep-alive comments.
                         raise stalled(self._address)
         except (TimeoutError, httpx2.TransportError):

@@ -10,14 +10,12 @@ from pydantic_ai.providers import infer_provider_class
 from pydantic_ai.settings import ModelSettings
 
 from playground.engine.providers.addresses import Address
-from playground.engine.providers.wire import Wire
+from playground.engine.providers.wire import NO_KEY, Wire
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
 
 KEPT_MODELS = 64
-NO_KEY = "no-key"
-"""The SDKs read the environment when they are given no key. The wire takes this one off again."""
 OWN_SDK = {"groq", "mistral", "xai"}
 """Pydantic AI reaches these through SDKs that we don't install. They all speak Chat Completions too."""
 

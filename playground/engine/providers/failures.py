@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 _TOO_LONG = re.compile(
     r"context[ _](length|window|size)|maximum context|(prompt|input) (is )?too long|too many (input )?tokens"
-    r"|exceeds? the (maximum number of tokens|model's max)|maximum (model|prompt) length|request too large for",
+    r"|exceeds? the (maximum number of tokens|model's max)|maximum (model|prompt) length",
     re.I,
 )
 _NO_CREDIT = re.compile(r"insufficient[ _](quota|balance|credit|funds)|credit balance", re.I)
@@ -55,6 +55,11 @@ def stalled(address: Address) -> ModelError:
     return ModelError(f"{_subject(address)} stopped responding", detail)
 
 
+def redirected(address: Address, status: int, location: str) -> ModelError:
+    detail = f"A key is not sent on to another address. Put the right one in {_url_source(address)}."
+    return ModelError(f"{_subject(address)} redirected the request (HTTP {status})", detail + quote(location, address))
+
+
 def unreadable(address: Address, said: str) -> ModelError:
     detail = f"Check that {_url_source(address)} is the address of its API, not of a web page.{quote(said, address)}"
     return ModelError(f"{_subject(address)} sent something that is not a model’s reply", detail)
@@ -79,7 +84,9 @@ def _refusal(error: ai.ModelAPIError, address: Address) -> ModelError:
     clues, said = f"{error.provider_error_code} {error.provider_error_type} {words}", quote(words, address)
     if status == 402 or isinstance(error, ai.ModelQuotaExceededError) or _NO_CREDIT.search(clues):
         return ModelError(f"The account at {address.who} is out of credit", f"Add credit or raise its quota.{said}")
-    if status == 413 or isinstance(error, ai.ModelContextWindowExceededError) or _TOO_LONG.search(clues):
+    # With a 429, "too many tokens" means in a minute, unless this one request is over the whole allowance.
+    is_too_long = "request too large" in clues.lower() if status == 429 else _TOO_LONG.search(clues)
+    if status == 413 or is_too_long or isinstance(error, ai.ModelContextWindowExceededError):
         fix = "Start a new session, or choose a model with a larger context."
         return ContextOverflow("The session is too long for the model’s context", fix + said)
     if status == 429 or isinstance(error, ai.ModelRateLimitError):
@@ -99,7 +106,7 @@ def _refusal(error: ai.ModelAPIError, address: Address) -> ModelError:
     if address.name and (isinstance(error, ai.ModelNotFoundError) or status == 404) and "model" in clues.lower():
         fix = f"Run `ollama pull {address.name}`, or choose" if address.provider.name == "ollama" else "Choose"
         return ModelError(f"{who} has no model named {address.name}", f"{fix} another model for the agent.{said}")
-    if status in (404, 405) or 300 <= status < 400:
+    if status in (404, 405):
         fix = f"Check {_url_source(address)}, and the model’s name."
         if address.provider.protocol == "responses" and not address.is_official:
             fix += f" If the server speaks only Chat Completions, name the model openai-chat:{address.name}."

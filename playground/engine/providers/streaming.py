@@ -1,8 +1,9 @@
 """One request through Pydantic AI, turned into our deltas and reply."""
 
+import asyncio
 import re
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from contextlib import AsyncExitStack, aclosing
 from typing import cast
 
 from pydantic_ai import messages as ai
@@ -16,9 +17,10 @@ from playground.domain.steps import ModelError, ReasoningDelta, StepRequest, Str
 from playground.domain.text import storable
 from playground.engine.providers.addresses import Address
 from playground.engine.providers.clients import model_at
-from playground.engine.providers.failures import explain
+from playground.engine.providers.failures import explain, stalled
 from playground.engine.providers.history import history_for, without_images, without_native
 from playground.engine.providers.replies import TextJoiner, reply_from
+from playground.engine.providers.wire import closed_with, patience
 
 _STALE_REASONING = re.compile(r"signature|encrypted.content|thinking.{0,2} block|'reasoning' item|'rs_", re.I)
 _IMAGE = re.compile(r"image|vision|multi-?modal", re.I)
@@ -64,14 +66,26 @@ async def _stream(address: Address, request: StepRequest) -> AsyncGenerator[Stre
         for tool in request.tools
     ]
     joiner = TextJoiner()
-    async with model_request_stream(
+    opening = model_request_stream(
         await model_at(address),
         history_for(address, request),
         model_settings=cast(ModelSettings, request.settings),
         model_request_parameters=ModelRequestParameters(function_tools=tools),
         instrument=False,
-    ) as stream:
-        async for event in stream:
+    )
+    async with AsyncExitStack() as stack:
+        with closed_with(stack):
+            stream = await stack.enter_async_context(opening)
+        # Pings keep a socket alive, and a model may think unseen for a long time. `ChatStream` keeps its own watch.
+        events, limit = aiter(stream), None if address.provider.protocol == "chat" else 3 * patience()
+        while True:
+            try:
+                async with asyncio.timeout(limit):
+                    event = await anext(events)
+            except StopAsyncIteration:
+                break
+            except TimeoutError:
+                raise stalled(address) from None
             match event:
                 case ai.PartDeltaEvent(delta=ai.TextPartDelta(content_delta=text)) if text:
                     yield TextDelta(storable(text))

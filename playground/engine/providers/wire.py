@@ -3,6 +3,9 @@
 import json
 import os
 import re
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager
+from contextvars import ContextVar
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,11 +14,26 @@ import httpx2
 from playground.engine.providers.addresses import Address
 from playground.engine.providers.chat_stream import ChatStream
 from playground.engine.providers.concessions import Concession, concession_for
+from playground.engine.providers.failures import redirected
+from playground.engine.providers.pacing import Paced
 
 DEFAULT_PATIENCE = 300.0
 """Seconds of silence before a reply counts as stalled. A local model can take minutes over a long prompt."""
+NO_KEY = "no-key"
+"""The SDKs read the environment when they are given no key. The wire takes this one off again."""
 _KEY_HEADERS = {"anthropic": "x-api-key", "google": "x-goog-api-key"}
 _HARMLESS = re.compile(r"host|accept(-encoding)?|connection|user-agent|content-(type|length)|anthropic-(version|beta)")
+_closer: ContextVar[AsyncExitStack | None] = ContextVar("closer", default=None)
+
+
+@contextmanager
+def closed_with(stack: AsyncExitStack) -> Iterator[None]:
+    """Responses opened within the block close with `stack`. Google's SDK would leave them to the garbage collector."""
+    token = _closer.set(stack)
+    try:
+        yield
+    finally:
+        _closer.reset(token)
 
 
 def patience() -> float:
@@ -38,8 +56,13 @@ class Wire(httpx2.AsyncClient):
         # A redirect would carry the key to a host that nobody chose.
         options["follow_redirects"] = False
         self._authorize(request.headers)
-        if self.address.provider.protocol != "chat" or request.method != "POST":
-            return await self._send_to_base(request, options)
+        is_chat = self.address.provider.protocol == "chat" and request.method == "POST"
+        response = await (self._send_chat if is_chat else self._send_to_base)(request, options)
+        if closer := _closer.get():
+            closer.push_async_callback(response.aclose)
+        return response
+
+    async def _send_chat(self, request: httpx2.Request, options: dict[str, Any]) -> httpx2.Response:
         response = await self._negotiate(request, options)
         if response.status_code != 200:
             return response
@@ -54,7 +77,7 @@ class Wire(httpx2.AsyncClient):
         name = _KEY_HEADERS.get(self.address.provider.protocol, "authorization")
         if self.address.key:
             headers[name] = f"Bearer {self.address.key}" if name == "authorization" else self.address.key
-        elif "no-key" in headers.get(name, ""):
+        elif NO_KEY in headers.get(name, ""):
             del headers[name]
 
     async def _negotiate(self, request: httpx2.Request, options: dict[str, Any]) -> httpx2.Response:
@@ -77,8 +100,12 @@ class Wire(httpx2.AsyncClient):
         for base in self.base_paths:
             url = request.url.copy_with(raw_path=(base + route).encode())
             response = await super().send(_copy(request, url, request.content), **options)
+            if 300 <= response.status_code < 400:
+                await response.aclose()
+                raise redirected(self.address, response.status_code, response.headers.get("location", ""))
             if response.status_code not in (404, 405):
-                self.base_paths = [base] if response.is_success else self.base_paths
+                if response.is_success and isinstance(response.stream, httpx2.AsyncByteStream):
+                    self.base_paths, response.stream = [base], Paced(response.stream)
                 return response
             await response.aread()
             refusals.append(response)

@@ -11,9 +11,9 @@ KEY = "made-up-key-0123456789"
 CHAT = "openai-chat:scripted"
 MODELS = [
     CHAT,
-    "openai:gpt-5",
-    "anthropic:claude-sonnet-4-6",
-    "google:gemini-2.5-flash",
+    "openai:gpt-6.2-sol",
+    "anthropic:claude-sonnet-5-5",
+    "google:gemini-3.8-flash",
     "openrouter:a/b",
     "ollama:q:8b",
 ]

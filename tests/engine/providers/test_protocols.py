@@ -6,7 +6,8 @@ import pytest
 from playground.domain.messages import AssistantMessage, CallRequest, Image, UserMessage, dump_message, load_message
 from playground.domain.steps import ModelBusy, ModelError, ReasoningDelta, TextDelta
 from tests.engine.providers.asking import CHAT, HELLO, KEY, MODELS, ask, collect, items, results, stream
-from tests.scripted.protocols import SIGNATURE
+from tests.scripted import says
+from tests.scripted.protocols import SIGNATURE, anthropic
 
 every_model = pytest.mark.parametrize("name", MODELS)
 
@@ -43,9 +44,9 @@ def test_calls_and_their_results_make_the_round_trip(server, name):
     ("name", "needed"),
     [
         (CHAT, '"reasoning_content": "Hmm."'),
-        ("openai:gpt-5", f'"encrypted_content": "{SIGNATURE}"'),
-        ("anthropic:claude-sonnet-4-6", f'"signature": "{SIGNATURE}"'),
-        ("google:gemini-2.5-flash", f'"thoughtSignature": "{SIGNATURE}"'),
+        ("openai:gpt-6.2-sol", f'"encrypted_content": "{SIGNATURE}"'),
+        ("anthropic:claude-sonnet-5-5", f'"signature": "{SIGNATURE}"'),
+        ("google:gemini-3.8-flash", f'"thoughtSignature": "{SIGNATURE}"'),
     ],
 )
 def test_reasoning_goes_back_to_its_own_model_and_to_no_other(server, name, needed):
@@ -150,6 +151,14 @@ def test_a_stalled_stream_is_an_error(server, name, monkeypatch):
 
     with pytest.raises(ModelError, match="stopped responding"):
         ask(server, name)
+
+
+def test_pings_alone_are_a_stall(server, monkeypatch):
+    monkeypatch.setenv("PLAYGROUND_MODEL_TIMEOUT", "0.2")
+    server.raw(next(anthropic(says(""), "claude")), *[{"type": "ping"}] * 500, delay=0.02)
+
+    with pytest.raises(ModelError, match="stopped responding"):
+        ask(server, "anthropic:claude-sonnet-5-5")
 
 
 @every_model
