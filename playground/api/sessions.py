@@ -1,0 +1,102 @@
+from typing import Annotated, Any
+from uuid import UUID
+
+from ninja import Header, Query, Router, Status
+from pydantic import BaseModel, Field
+
+from playground.actions.endings import stop_session
+from playground.actions.queue import checked_message, resume_queue, send_message
+from playground.actions.sessions import create_session
+from playground.api.auth import ApiRequest
+from playground.api.bodies import Body
+from playground.api.lists import Page, Paging, page_of
+from playground.api.shapes import SessionBrief, SessionOut, show_brief, show_session
+from playground.domain.errors import Conflict, NotFound
+from playground.domain.events import EventKind
+from playground.models.events import Event
+from playground.queries.agents import agent_of
+from playground.queries.sessions import session_of, sessions_of
+
+router = Router(tags=["Sessions"])
+
+
+class SessionIn(Body):
+    agent: str
+    title: str = Field("", max_length=200)
+
+
+class MessageIn(Body):
+    text: str
+
+
+class Accepted(BaseModel):
+    turn: UUID
+
+
+class EventPaging(BaseModel):
+    after: int = Field(0, ge=0, description="Only events with a higher `seq`.")
+    cursor: int = Field(0, ge=0, description="The `next` of the page before. It also works as `after`.")
+    limit: int = Field(500, ge=1, le=1000)
+
+
+@router.get("/sessions", response=Page[SessionBrief])
+def list_sessions(request: ApiRequest, paging: Query[Paging], agent: UUID | None = None) -> Page[SessionBrief]:
+    sessions = sessions_of(request.user).filter(**({"agent": agent} if agent else {}))
+    return page_of(sessions, paging, lambda session: show_brief(request, session))
+
+
+@router.post("/sessions", response={201: SessionOut})
+def add_session(request: ApiRequest, body: SessionIn) -> Status[SessionOut]:
+    try:
+        agent_id = UUID(body.agent)
+    except ValueError:
+        raise NotFound("There is no such agent.") from None
+    return Status(201, show_session(request, create_session(agent_of(request.user, agent_id), title=body.title)))
+
+
+@router.get("/sessions/{session_id}", response=SessionOut)
+def get_session(request: ApiRequest, session_id: UUID) -> SessionOut:
+    """The session with its newest 50 turns, oldest first."""
+    return show_session(request, session_of(request.user, session_id))
+
+
+@router.post("/sessions/{session_id}/messages", response={202: Accepted})
+def add_message(
+    request: ApiRequest,
+    session_id: UUID,
+    body: MessageIn,
+    key: Annotated[str, Header(alias="Idempotency-Key")] = "",
+) -> Status[Accepted]:
+    """The message queues behind an unfinished turn. Sent again with the same key, it gives the same turn."""
+    turn = send_message(session_of(request.user, session_id), body.text, key=key)
+    if turn.message != checked_message(body.text) and not turn.events.filter(kind=EventKind.TURN_EDITED).exists():
+        raise Conflict("That Idempotency-Key was used for a different message, so this one was not sent.")
+    return Status(202, Accepted(turn=turn.pk))
+
+
+@router.post("/sessions/{session_id}/stop", response=SessionOut)
+def stop(request: ApiRequest, session_id: UUID) -> SessionOut:
+    """Stop the active turn, and pause the messages queued behind it."""
+    stop_session(session_of(request.user, session_id))
+    return show_session(request, session_of(request.user, session_id))
+
+
+@router.post("/sessions/{session_id}/resume", response=SessionOut)
+def resume(request: ApiRequest, session_id: UUID) -> SessionOut:
+    """Send the messages that Stop paused."""
+    resume_queue(session_of(request.user, session_id))
+    return show_session(request, session_of(request.user, session_id))
+
+
+@router.get("/sessions/{session_id}/events", response=Page[dict[str, Any]])
+def list_events(request: ApiRequest, session_id: UUID, paging: Query[EventPaging]) -> Page[dict[str, Any]]:
+    """The log, oldest first. Each event has `seq`, `kind`, `turn`, `call` and `created_at`, and its kind's fields."""
+    events = session_of(request.user, session_id).events.filter(seq__gt=max(paging.after, paging.cursor))
+    found = list(events.order_by("seq")[: paging.limit + 1])
+    shown = found[: paging.limit]
+    return Page(items=[_show_event(event) for event in shown], next=str(shown[-1].seq) if found != shown else None)
+
+
+def _show_event(event: Event) -> dict[str, Any]:
+    place = {"seq": event.seq, "kind": event.kind, "turn": event.turn_id, "call": event.call_id}
+    return {**place, "created_at": event.created_at, **event.data, **place}

@@ -1,0 +1,157 @@
+"""Sessions, turns and calls as the API shows them. The words are the ones that the pages use."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from django.http import HttpRequest
+from pydantic import BaseModel, Field
+
+from playground.address import absolute_url
+from playground.domain.limits import RESULT_CHARS
+from playground.domain.states import CallState, TurnStatus, WaitsFor
+from playground.models.sessions import IDLE, Session, Turn
+from playground.queries.errors import errors_of
+from playground.queries.rows import CallRow
+from playground.queries.transcript import views_of
+
+NEWEST_TURNS = 50
+
+
+class CallOut(BaseModel):
+    id: UUID
+    session: UUID
+    turn: UUID
+    name: str
+    tool: str
+    input: Any
+    original_input: Any = Field(description="The model's arguments, if the user edited them.")
+    output: str
+    output_truncated: bool = Field(description="If true, `GET /api/calls/{id}` has the whole output.")
+    state: CallState
+    waits_for: WaitsFor | None
+    preview: dict[str, Any] | None = Field(description="What the dock shows, while it waits for approval.")
+    question: dict[str, Any] | None
+    sentence: str
+    detail: str
+    summary: str
+    grant_label: str
+    grantable: bool
+    grant: UUID | None = Field(description="The grant that let it run.")
+    reason: str = Field(description="Why it was allowed, held or denied.")
+    note: str
+
+
+class ErrorOut(BaseModel):
+    headline: str
+    detail: str
+    source: Literal["agent", "system"]
+
+
+class TurnOut(BaseModel):
+    id: UUID
+    session: UUID
+    message: str
+    reply: str
+    status: TurnStatus
+    paused: bool = Field(description="Queued, but held back since Stop.")
+    at_ceiling: bool = Field(description="It used all its steps, and can be continued.")
+    dropped: str | None = Field(description="`removed` from the queue, or `rewound`.")
+    errors: list[ErrorOut]
+    calls: list[CallOut]
+    tokens: int
+    created_at: datetime
+    started_at: datetime | None
+    ended_at: datetime | None
+
+
+class SessionBrief(BaseModel):
+    id: UUID
+    agent: UUID
+    url: str
+    title: str
+    status: str = Field(description="`idle`, `running` or `waiting`.")
+    archived: bool
+    created_at: datetime
+    active_at: datetime
+
+
+class SessionOut(SessionBrief):
+    seq: int = Field(description="Everything up to this event is included. Follow on with `events?after=`.")
+    error_count: int
+    turns: list[TurnOut]
+
+
+def show_call(row: CallRow, *, whole: bool = False) -> CallOut:
+    call = row.call
+    whole = whole or call.output_chars <= 2 * RESULT_CHARS or not call.overflow_id
+    return CallOut(
+        id=call.pk,
+        session=call.session_id,
+        turn=call.turn_id,
+        name=call.name,
+        tool=call.tool,
+        input=call.input,
+        original_input=call.original_input,
+        output=call.whole_output if whole else call.output,
+        output_truncated=not whole,
+        state=CallState(call.state),
+        waits_for=WaitsFor(call.waits_for) if call.waits_for else None,
+        preview=call.preview if call.waits_for == WaitsFor.APPROVAL else None,
+        question=call.question,
+        sentence=row.sentence,
+        detail=row.detail,
+        summary=row.summary,
+        grant_label=row.words.grant_label,
+        grantable=call.grantable,
+        grant=call.grant_id,
+        reason=call.reason,
+        note=call.note,
+    )
+
+
+def show_turns(turns: Iterable[Turn]) -> list[TurnOut]:
+    return [
+        TurnOut(
+            id=view.turn.pk,
+            session=view.turn.session_id,
+            message=view.turn.message,
+            reply=view.reply,
+            status=TurnStatus(view.turn.status),
+            paused=view.turn.paused,
+            at_ceiling=view.turn.at_ceiling,
+            dropped=view.turn.dropped or None,
+            errors=[ErrorOut.model_validate(error.data) for error in view.errors],
+            calls=[show_call(row) for row in view.rows],
+            tokens=view.tokens,
+            created_at=view.turn.created_at,
+            started_at=view.turn.started_at,
+            ended_at=view.turn.ended_at,
+        )
+        for view in views_of(turns)
+    ]
+
+
+def show_brief(request: HttpRequest, session: Session) -> SessionBrief:
+    return SessionBrief(
+        id=session.pk,
+        agent=session.agent_id,
+        url=absolute_url(request, session.get_absolute_url()),
+        title=session.title,
+        status=session.status,
+        archived=session.archived,
+        created_at=session.created_at,
+        active_at=session.active_at,
+    )
+
+
+def show_session(request: HttpRequest, session: Session) -> SessionOut:
+    """Its newest turns, oldest first: those that have started, and then the queue."""
+    newest = session.turns.exclude(dropped=Turn.Dropped.REMOVED).order_by("-position")[:NEWEST_TURNS]
+    turns = sorted(newest, key=lambda turn: (turn.started_at is None, turn.position))
+    # The turns were read after the session, and the two must not disagree.
+    active = next((turn.status for turn in turns if turn.is_active), None)
+    status = active or (session.status if turns and turns[0].started_at is None else IDLE)
+    brief = dict(show_brief(request, session)) | {"status": status}
+    return SessionOut(**brief, seq=session.seq, turns=show_turns(turns), error_count=len(errors_of(session)))
