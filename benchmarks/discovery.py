@@ -74,9 +74,8 @@ def measure(label, search, cases):
         ranks.append(found.index(wanted) if wanted in found else 5)
     first, five = (sum(rank < top for rank in ranks) for top in (1, 5))
     median = statistics.median(times)
-    print(
-        f"  {label:9} first {first / len(cases):4.0%}  top five {five / len(cases):4.0%} ({five})  {median * 1000:.2f} ms"
-    )
+    shares = f"first {first / len(cases):4.0%}  top five {five / len(cases):4.0%} ({five})"
+    print(f"  {label:9} {shares}  {median * 1000:.2f} ms")
     return median
 
 

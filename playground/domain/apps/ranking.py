@@ -50,7 +50,7 @@ def _compounds(text: str) -> list[str]:
 
 
 def _related() -> dict[str, set[str]]:
-    related = defaultdict(set)
+    related: dict[str, set[str]] = defaultdict(set)
     for group in SYNONYMS:
         stems = set(_terms(group))
         for stem in stems:
