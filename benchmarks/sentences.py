@@ -11,16 +11,18 @@ import json
 import random
 import sys
 import time
+import timeit
 import zlib
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from resolver import Description, describe
 from resolver.english.verbs import VERBS
-from resolver.words import split
+from resolver.reading.words import split
 
 READS = tuple({f"{verb.done} " for verb in VERBS.values() if verb.reads})
 WRITES = frozenset(verb.done for verb in VERBS.values() if verb.writes)
@@ -66,9 +68,7 @@ def is_held_out(tool: Tool) -> bool:
 def is_mere_read(description: Description) -> bool:
     done = description.done.lower()
     words = done.split()
-    has_second_verb = any(
-        word in ("and", "or") and then in WRITES for word, then in zip(words, words[1:], strict=False)
-    )
+    has_second_verb = any(word in ("and", "or") and then in WRITES for word, then in pairwise(words))
     return description.has_verb and f"{done} ".startswith(READS) and not has_second_verb
 
 
@@ -79,12 +79,17 @@ def report(kind: str, rows: list[tuple[Tool, Description]]) -> None:
     misread = [(tool, each) for tool, each in writers if is_mere_read(each) and "get" not in split(tool.name)]
     print(f"{kind}: {len(rows):,} names of {len({tool.server for tool, _ in rows})} servers")
     print(f"  both tenses: {covered / len(rows):.1%}")
-    print(
-        f"  length: median {lengths[len(rows) // 2]}, 99th percentile {lengths[len(rows) * 99 // 100]}, most {lengths[-1]}"
-    )
+    median, high = lengths[len(rows) // 2], lengths[len(rows) * 99 // 100]
+    print(f"  length: median {median}, 99th percentile {high}, most {lengths[-1]}")
     print(f"  marked as writing, yet a mere read with no 'get' in its name: {len(misread)} of {len(writers)}")
     for tool, description in misread:
         print(f"    {tool.server} {tool.name}: {description.done}")
+
+
+def cost_of(size: int) -> float:
+    """The least time, of five tries, for a call whose name, input and output each have `size` characters."""
+    name, text = "mcp__a__" + "get_x_" * (size // 6), json.dumps([1] * (size // 3))
+    return min(timeit.repeat(lambda: describe(name, {"command": text}, text), number=1, repeat=5))
 
 
 def main() -> None:
@@ -120,6 +125,7 @@ def main() -> None:
     for kind, of_kind in by_kind.items():
         report(kind, of_kind)
     print(f"{seconds / len(rows) * 1e6:.0f} µs of CPU a name")
+    print(f"A 1 MB call takes {cost_of(1_000_000) / cost_of(100_000):.1f} times as long as a 100 kB one")
 
 
 if __name__ == "__main__":

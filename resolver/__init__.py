@@ -2,9 +2,9 @@
 
 from resolver.description import Description, describe, describe_tool
 from resolver.identity import app_of
+from resolver.reading.intent import says_it_writes
 from resolver.spelling import spell_slug
 from resolver.text import make_visible, strip_fence
-from resolver.wording import says_it_writes
 
 __all__ = [
     "Description",

@@ -42,8 +42,8 @@ def describe(
     root: str | None = None,
 ) -> Description:
     """Describe a call by its wire name, in any form that a harness or a gateway sends."""
-    identity, input = identify(name, input)
-    return _describe(identity, input, output, app_name, title, root)
+    identity, arguments = identify(name, input)
+    return _describe(identity, arguments, output, app_name, title, root)
 
 
 def describe_tool(

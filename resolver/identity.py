@@ -48,9 +48,10 @@ def identify(name: str, input: object) -> tuple[Identity, object]:
         server, tool = (part for part in match.groups() if part)
         # Pi turns a server's hyphens into underscores, so the two have to count as one.
         server = server.replace("_", "-")
+        identity = known(PLAYGROUND if server in OWN_SERVERS else _not_ours(server), tool)
         if isinstance(input, dict) and input.keys() == {"server", "tool", "arguments"}:
-            input = input["arguments"]
-        return known(PLAYGROUND if server in OWN_SERVERS else _not_ours(server), tool), input
+            return identity, input["arguments"]
+        return identity, input
     if unwrapped := _unwrap(name):
         app, action = unwrapped
         return Identity(_not_ours(app), action.lower(), _not_ours(app), action), input

@@ -7,10 +7,11 @@ from resolver.english.noun_kinds import GROUPS
 from resolver.english.nouns import singular_of
 from resolver.english.verb_table import Use
 from resolver.english.verbs import VERBS
+from resolver.reading.words import split
 from resolver.spelling import FILLER, LIMIT, spell
-from resolver.words import split
 
 _LONGEST = 4
+_NEED_AN_OBJECT = ("create", "delete", "get", "list", "update")
 
 
 class App(NamedTuple):
@@ -21,6 +22,10 @@ class App(NamedTuple):
     """How those begin, for names that split them: `google`, `googlec`, ..."""
     words: frozenset[str] = frozenset()
     """The words of both, each in either number."""
+    long_forms: tuple[str, ...] = ()
+    """The forms too long to begin another word by chance."""
+    fits: bool = True
+    """Whether it is short and plain enough to stand before a noun."""
 
 
 NO_APP = App("")
@@ -36,10 +41,14 @@ def _app(slug: str, app_name: str | None) -> App:
     words |= {word[at:] for word in words for at in range(5, len(word) - 4)}
     words |= {singular_of(word) for word in words}
     starts = {form[:end] for form in forms for end in range(1, len(form) + 1)}
-    return App(name, frozenset(forms), frozenset(starts), frozenset(words | {f"{word}s" for word in words}))
+    words |= {f"{word}s" for word in words}
+    long_forms = tuple(form for form in forms if len(form) > 4)
+    fits = name.count(" ") < _LONGEST - 1 and not any(mark in name for mark in (" - ", "/", "(", ":", ","))
+    return App(name, frozenset(forms), frozenset(starts), frozenset(words | forms), long_forms, fits)
 
 
 def app_for(slug: str, app_name: str | None) -> App:
+    slug = slug or app_name or ""
     return _app(slug[: LIMIT * 4], app_name and app_name[: LIMIT * 4]) if slug else NO_APP
 
 
@@ -60,8 +69,9 @@ def without_prefix(words: list[str], app: App) -> list[str]:
     while len(words) > 1 and (words[0] in app.starts or words[0] in app.words):
         first = words[0]
         length = length_at(words, 0, app)
-        if not length and first in app.starts and (len(first) > 4 or first in app.words) and first not in GROUPS:
-            length = 1
+        if not length and first not in GROUPS and (first in app.words or len(first) > 4):
+            # A part of the app's name goes too, unless it is all that the verb acts on: `teams_list`.
+            length = int(len(words) > 2 or first not in app.words or words[1] not in _NEED_AN_OBJECT)
         if not length or length == len(words):
             break
         verb, following = VERBS.get(first), VERBS.get(words[length])

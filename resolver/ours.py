@@ -63,6 +63,11 @@ OWN_WORDING = {
     "ask_user": ("Waiting for your answers", "Asked you some questions", "asking you some questions"),
     "request_input": ("Waiting for your answers", "Asked you some questions", "asking you some questions"),
     "commit_revision": ("Saving changes", "Saved changes", "saving changes"),
+    "inspect_page_structure": (
+        "Inspecting a page's structure",
+        "Inspected a page's structure",
+        "inspecting a page's structure",
+    ),
     "test_run": ("Testing the agent", "Tested the agent", "testing the agent"),
 }
 

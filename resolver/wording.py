@@ -3,19 +3,17 @@
 import re
 from typing import NamedTuple
 
-from resolver.clauses import Clause, parse
 from resolver.english.acronyms import shown
-from resolver.english.verb_table import Use
-from resolver.english.verbs import THIRD_PERSON, VERBS
+from resolver.english.verbs import VERBS
 from resolver.identity import BUILTIN, PLAYGROUND, Identity, builtin_named, known
 from resolver.mention import NO_APP, App, app_for, without_prefix
 from resolver.ours import BUILTINS, GLOSSARY, OWN_TOOLS, OWN_WORDING
-from resolver.phrase import sentence_of
+from resolver.reading.clauses import LONGEST_NAME, Clause, parse
+from resolver.reading.intent import says_it_writes
+from resolver.reading.words import capitals_in, split
 from resolver.text import make_visible, one_line
-from resolver.words import capitals_in, split
+from resolver.writing.phrase import sentence_of
 
-LONGEST_NAME = 256
-"""A longer name keeps its label: no sentence could say all that it does."""
 LONGEST_LABEL = 60
 _ASIDE = re.compile(r" \(|[.:;] | [-–—] ")
 
@@ -62,16 +60,6 @@ def found(slug: str, action: str, app_name: str | None) -> Wording | None:
 
 def connecting(app: str) -> Wording:
     return Wording(f"Waiting for you to connect {app}", f"Asked you to connect {app}", f"asking you to connect {app}")
-
-
-def says_it_writes(name: str) -> bool:
-    """Whether a tool's name says that it changes something. An unclear name does if any of its words could."""
-    action = known("app", name).action if name.startswith("tools__") else name
-    words = split(action)
-    if len(action) <= LONGEST_NAME and (clauses := parse(words)):
-        return _writes(clauses)
-    verbs = (VERBS.get(word) or (at == 0 and THIRD_PERSON.get(word)) for at, word in enumerate(words))
-    return any(verb and verb.writes and verb.use < Use.NOUN for verb in verbs)
 
 
 def _writes(clauses: list[Clause]) -> bool:

@@ -3,26 +3,37 @@
 from resolver.english.verbs import VERBS
 
 _NOUNS = """
-    pull request, merge request, change request, check run, check suite, workflow run, change set, data set,
-    rule set, result set, record set, replica set, stateful set, daemon set, scale set, pull zone, order book,
-    push notification, deploy key, release note, status update, call stack, call center, call log, short link,
-    block list, allow list, wait list, watch list, mailing list, purchase order, open source, open graph, blog post,
-    point of interest, terms of service, out of office, do not disturb, text to speech, speech to text, time off,
-    text to image, text to video, image to video, code of conduct, codes of conduct, bill of materials,
-    drag and drop, terms and conditions, profit and loss, dry run, deep research, load balancer, scan result
+    access token, allow list, audit log, audit trail, auth code, authorization code, bill of materials, block list,
+    blog post, call center, call log, call recording, call stack, change request, change set, chart of accounts,
+    check run, check suite, code of conduct, codes of conduct, comment thread, country code, coupon code, daemon set,
+    data set, date range, day by day, deep research, discount code, do not disturb, drop zone, dry run, exchange rate,
+    feature flag, hash tag, hours of operation, image to video, line item, load balancer, load test, log entry,
+    log group, log stream, mailing list, merge request, open graph, open source, order book, order item,
+    out of office, pick list, play store, point of interest, point of sale, postal code, price list, profit and loss,
+    promo code, proof of delivery, pull request, pull zone, purchase order, qr code, record set, release note,
+    replica set, result set, reverse geocoding, rule set, scale set, scan result, script include, service account,
+    share of voice, short link, speech to speech, speech to text, spell check, stateful set, status code,
+    status update, step by step, stop loss, stop word, table of contents, terms and conditions, terms of service,
+    test case, test plan, test run, test suite, text to image, text to speech, text to video, time entry, time off,
+    time series, time tracking, time zone, verification code, wait list, watch list, workflow run, zip code
 """
+# At the very front of a name these are a verb and its object.
+ALSO_DEEDS = frozenset(
+    {"bulk send", "copy job", "deploy key", "drag and drop", "end user", "push notification", "refresh token"}
+)
 _HYPHENATED = """
-    add-on built-in drop-down in-app on-call one-off one-time real-time self-hosted third-party to-do two-factor
-    read-only fine-grained logged-in sub-issue sub-task sub-account multi-factor top-up roll-up pop-up
+    add-on built-in drop-down fine-grained in-app logged-in multi-factor on-call one-off one-time pop-up read-only
+    real-time roll-up self-hosted sub-account sub-issue sub-task third-party to-do top-up two-factor
 """
 _SOLID = """
-    git+hub git+lab linked+in you+tube web+hook web+socket o+auth dynamo+db mongo+db graph+ql java+script type+script
-    open+ai open+api e+mail data+base meta+data time+stamp work+flow work+space x+path dev+ops who+is i+frame
+    data+base dev+ops dynamo+db e+mail git+hub git+lab graph+ql i+frame java+script linked+in meta+data mongo+db
+    o+auth one+drive open+ai open+api share+point tik+tok time+stamp type+script web+hook web+socket who+is word+press
+    work+flow work+space x+path you+tube
 """
 
 
 def _build() -> dict[str, dict[tuple[str, ...], str]]:
-    nouns = [" ".join(noun.split()) for noun in _NOUNS.split(",")]
+    nouns = [" ".join(noun.split()) for noun in (*_NOUNS.split(","), *ALSO_DEEDS)]
     joined = {tuple(noun.split()): noun for noun in nouns}
     joined |= {tuple(word.split("-")): word for word in _HYPHENATED.split()}
     joined |= {tuple(word.split("+")): word.replace("+", "") for word in _SOLID.split()}

@@ -13,20 +13,23 @@ BARE_PREPOSITIONS = table("as by per using via")
 CONJUNCTIONS = table("and or then")
 # What follows these is a clause, and is left as it stands.
 SUBORDINATORS = table("if that when where whether which who what how unless")
+# Where the first noun phrase of a name ends.
+BOUNDARIES = PREPOSITIONS | SUBORDINATORS | CONJUNCTIONS
 DETERMINERS = table(
     "a an the this these those my your our their its all any each every some no many multiple several both another"
 )
+FINITE = table("are can exist exists has have is was")
 NEGATIONS = table("not no never dont don't without except unless")
 NUMBERS = table("one two three four five six seven eight nine ten")
 
 # Adjectives that stand before the app: "a new Slack channel".
 ADJECTIVES = table(
     """
-    active additional archived assigned associated available basic closed completed connected deleted detailed
-    different duplicate empty enabled existing expired failed full historical inactive individual installed large
-    local new old open other paginated past pending pinned popular possible private public random raw recent
-    registered related relevant saved scheduled selected shared similar single specific starred supported top
-    trashed trending unread unused upcoming valid
+    active additional advanced archived assigned associated available basic closed completed connected deleted
+    detailed different duplicate empty enabled existing expired failed flat full historical inactive individual
+    installed large local new old open other paginated past pending pinned popular possible private public random raw
+    recent registered related relevant saved scheduled selected shared similar single specific starred supported top
+    trashed trending unread unsafe unused upcoming valid
     """
 )
 # Adjectives that pick out one thing, and so take "the".
@@ -37,25 +40,34 @@ DEFINITE = table(
 # The state that something is put in or found in: `mark_notifications_read`.
 STATES = table(
     """
-    active available away complete done false featured inactive important invisible offline online primary private
-    public read ready seen spam true unread unseen visible
+    absent active available away complete done false featured important inactive invisible offline online primary
+    private public read ready seen spam true unread unseen visible
     """
 )
-DIRECTIONS = table("away back down forward left off on out right up")
+DIRECTIONS = table("away back down forward in left off on out right up")
+PRONOUNS = table("anything everyone everything it me self them you")
+
+LINKS = PREPOSITIONS | SUBORDINATORS
+MODIFIERS = ADJECTIVES | DEFINITE | DETERMINERS
+NO_NOUN = MODIFIERS | PRONOUNS | DIRECTIONS | STATES
 
 # How a thing is done.
 ADVERBS = {
     "force": "forcibly",
     "forcefully": "forcibly",
     "hard": "permanently",
+    "quick": "quickly",
     "partial": "partially",
-    "partially": "partially",
-    "permanently": "permanently",
-    "recursively": "recursively",
-    "manually": "manually",
-    "automatically": "automatically",
     "auto": "automatically",
+} | {
+    word: word
+    for word in table(
+        """
+        asynchronously automatically completely directly fully immediately manually partially permanently privately
+        publicly quickly randomly recursively remotely safely securely silently temporarily visually
+        """
+    )
 }
 IN_BULK = table("batch bulk mass")
 # Words beside the verb that say nothing of what the tool does.
-NOISE = table("api async beta deprecated mcp rest tool tools v")
+NOISE = table("alpha api async beta deprecated mcp rest tool v v0 v1 v2 v3 v4")

@@ -1,7 +1,7 @@
 """Kinds of noun that tell how the words around them are meant."""
 
 from resolver.english import table
-from resolver.english.nouns import plural_of
+from resolver.english.nouns import plural_of, singular_of
 
 
 def _both_numbers(words: str) -> frozenset[str]:
@@ -24,9 +24,11 @@ ABOUT_A_DEED = FACTS | _both_numbers(
     setting state strategy suggestion task template time token type url window
     """
 )
+FIGURES = table("analytics metrics statistics stats trends usage")
+JOBS = _both_numbers("history job log status")
 # Only these make a word that is hardly ever a noun, such as `delete`, into one.
 RECORDS_OF_A_DEED = FACTS - {"id", "ids", "info", "information", "detail", "details"} | _both_numbers(
-    "attempt job log meta operation permission policy preview protection request task url"
+    "attempt checklist config field job log meta operation permission policy preview protection request setting url"
 )
 # What one searches in, rather than for.
 CONTAINERS = table(
@@ -41,17 +43,27 @@ VAGUE = FACTS | table("content contents data list number total")
 # Ordinary words that group an app's tools. Any other word in that place is taken for a product's name.
 GROUPS = table(
     """
-    account action activity admin agent alert analytics app application article asset audio audience auth billing
-    blob block blog board bot branch browser bucket build cache calendar call campaign card cart case catalog channel
-    chart chat client cloud cluster code collection column comment company config connection contact container content
-    conversation cookie core course customer dashboard data database dataset deal debug deployment design desktop
-    device directory doc document domain draft drive email employee entity event expense feed field file filter folder
-    form function graph group image index inventory invoice issue item job key label lead library link list location
-    log mail map market media meeting member memory message metric mobile model monitor mouse network node note
-    notebook notification object order org organization package page payment people person photo pipeline playlist
-    policy post product profile project query queue record release repo report repository resource review role room
-    route rule run sandbox schedule schema screen search secret security server service session sheet shop site smart
-    source space spreadsheet stock storage store stream subscription system tab table tag task team template test text
-    thread ticket time token transaction user vector video view voice wallet web webhook wiki window workflow workspace
+    account action activity admin agent alert analytics app application article asset audience audio auth batch
+    billing blob block blog board book bot branch browser bucket build cache calendar call campaign card cart case
+    catalog channel chart chat checklist class client cloud cluster code collection column comment company config
+    connection contact container content conversation cookie core coupon course customer dashboard data database
+    dataset deal debug deployment design desktop device directory doc document domain draft drive email employee
+    entity event exam expense feed field file filter flight folder form function goal graph group hook hotel image
+    index inventory invoice issue item job key label lead lesson library line link list location log mail map market
+    media meeting member memory message metric mobile model monitor mouse network node note notebook notification
+    object order org organization pack package page paper patent payment people person photo pipeline place playlist
+    pod policy post product profile project query queue quiz record release repo report repository resource review
+    role room route rule run sandbox schedule schema screen search secret security server service session sheet shop
+    site smart source space spreadsheet stock storage store stream subscription symbol system tab table tag task team
+    template test text thread ticket time token transaction user variant vector version video view voice wallet web
+    webhook wiki window workflow workspace
     """
 )
+_KNOWN = GROUPS | ABOUT_A_DEED | CONTAINERS
+_NOUN_ENDINGS = ("age", "al", "ance", "ant", "ence", "ent", "er", "ing", "ion", "ist", "or", "ship", "ure", "y")
+
+
+def as_a_modifier(word: str) -> str:
+    """A noun in front of another is singular: "member cards". A word that we don't know may be a name, and stays."""
+    one = singular_of(word)
+    return one if one in _KNOWN or one.endswith(_NOUN_ENDINGS) or " " in one else word

@@ -4,22 +4,22 @@ from resolver.english import table
 
 MASS = table(
     """
-    access activity advice air analytics attendance audio auth authentication authorization
-    availability bandwidth baggage capacity cash chatter code compliance consent consumption content context
-    coverage cpu crypto css data debt demand documentation downtime electricity encryption
+    access accessibility activity advice ai air analytics attendance audio auth authentication authorization
+    availability baggage bandwidth capacity cash chatter code compliance connectivity consent consumption content
+    context control coverage cpu crypto css data debt demand documentation downtime electricity eligibility encryption
     energy engagement enrichment equipment everything evidence feedback finance firmware footage gas geography
-    guidance hardware health help history homework html hygiene income info information infrastructure input
-    insurance intel intelligence inventory javascript json knowledge latency latex liquidity literature lyrics mail
-    maintenance malware markdown markup math media merchandise meta metadata mfa money multimedia music
-    news nothing nutrition oauth output ownership pagination performance pollen pollution presence
-    privacy progress prose protection quality recognition reliability research retention revenue safety security
-    sentiment software something spam speech spend sso staff storage stuff support sync syntax telemetry
-    text throughput time traffic transit transparency trash trivia uptime usage validity verbosity
-    visibility weather work xml yaml eligibility accessibility connectivity integrity similarity toxicity
+    guidance hardware health help history homework html hygiene income info information infrastructure input insurance
+    integrity intel intelligence inventory ios javascript json knowledge latency latex liquidity literature lyrics
+    macos mail maintenance malware markdown markup math media merchandise meta metadata mfa money multimedia music
+    news nothing nutrition oauth output ownership pagination performance playback pollen pollution postgres presence
+    privacy progress prose protection quality recognition redis reliability research retention revenue safety security
+    sentiment similarity software something spam speech spend ssh sso staff storage stuff support sync syntax
+    telemetry text throughput time toxicity traffic transit transparency trash trivia uptime usage validity verbosity
+    visibility weather work xml yaml
     """
 )
 # One of a kind where they stand, so "the web" and never "a web".
-UNIQUE = table("browser clipboard internet web viewport console desktop")
+UNIQUE = table("browser clipboard internet mouse screen web viewport console desktop")
 IRREGULAR_PLURALS = {
     "analysis": "analyses",
     "child": "children",
@@ -46,7 +46,12 @@ COUNTED_IN_ING = table(
 _PLURALS = frozenset(IRREGULAR_PLURALS.values()) | PLURAL_IN_IS_OR_US
 _SINGULARS = {plural: singular for singular, plural in IRREGULAR_PLURALS.items()}
 # Plurals that stay plural in front of another noun: "sales report".
-_ALWAYS_PLURAL = table("analytics docs kubernetes maps news ops sales series settings statistics stats")
+_ALWAYS_PLURAL = table(
+    """
+    ads analytics credentials docs earnings futures goods kubernetes maps news ops options sales savings series
+    settings sports statistics stats teams terms windows
+    """
+)
 _SAID_AS_WORDS = table("fifo hipaa mac mime nat rag ram rest saml scim scorm sim siem soap sop sox")
 _CONSONANT_SOUND = ("eu", "once", "one", "ubi", "uk", "unan", "uni", "ura", "uri", "url", "usa", "use", "usu", "ut")
 _VOWEL_SOUND = ("heir", "honest", "honor", "hour", "unid", "unim", "unin", "utter", "oner", "8", "11", "18")
@@ -60,9 +65,16 @@ def is_plural(word: str) -> bool:
 
 def is_counted(word: str) -> bool:
     """Whether this is one thing, which needs an article."""
-    if word in MASS or is_plural(word):
+    if " " in word:
+        head = word.partition(" of ")[0].rpartition(" ")[2]
+        return head == "code" or is_counted(head)
+    if word in MASS or is_plural(word) or word.endswith(("sql", "storage", "ware")):
         return False
     return word in COUNTED_IN_ING or not word.endswith("ing")
+
+
+def is_participle(word: str) -> bool:
+    return word.endswith("ed") and not word.endswith(("eed", "bed"))
 
 
 def plural_of(word: str) -> str:
@@ -74,7 +86,7 @@ def plural_of(word: str) -> str:
 
 
 def singular_of(word: str) -> str:
-    if not is_plural(word) or word in _ALWAYS_PLURAL or len(word) < 3:
+    if not is_plural(word) or word in _ALWAYS_PLURAL or not 3 < len(word) < 15 or not word.islower():
         return word
     if word in _SINGULARS:
         return _SINGULARS[word]
@@ -87,7 +99,7 @@ def singular_of(word: str) -> str:
 def article_for(text: str) -> str:
     """ "a" or "an", by the sound that `text` begins with."""
     first = text[0]
-    if first in "bcdgjkpqtvwyzBCDGJKPQTVWYZ":
+    if text[:2] in ("UU", "UI") or first in "bcdgjkpqtvwyzBCDGJKPQTVWYZ":
         return "a"
     word = text.partition(" ")[0]
     lower = word.lower()
@@ -95,8 +107,8 @@ def article_for(text: str) -> str:
     is_spelled_out = (
         len(word) == 1
         or word[1] in "0123456789-"
-        or (capitals.isupper() and len(capitals) <= 4 and lower not in _SAID_AS_WORDS)
-        or (capitals and lower[1] not in "aeiouy")
+        or (capitals.isupper() and len(capitals) <= 3 and lower not in _SAID_AS_WORDS)
+        or (capitals.isupper() and lower[1] not in "aeiouy" and lower not in _SAID_AS_WORDS)
         or (first in "Xx" and lower[1] not in "aeiouy")
         or lower.startswith(("npm", "html", "http", "mcp", "sql", "ssh"))
     )

@@ -30,10 +30,8 @@ def inflect(verb: str) -> tuple[str, str]:
     elif front:
         return _prefixed(f"{front}-", last)
     verb, space, rest = verb.partition(" ")
-    if verb in _DOUBLED or _ONE_SHORT_SYLLABLE.fullmatch(verb):
-        stem = verb + verb[-1]
-    else:
-        stem = verb.removesuffix("e")
+    doubles = verb in _DOUBLED or _ONE_SHORT_SYLLABLE.fullmatch(verb)
+    stem = verb + verb[-1] if doubles else verb.removesuffix("e")
     running = f"{verb if verb.endswith('ee') else stem}ing"
     done = _PAST.get(verb) or (f"{verb[:-1]}ied" if verb[-1] == "y" and verb[-2] not in "aeou" else f"{stem}ed")
     return running + space + rest, done + space + rest
@@ -63,7 +61,7 @@ def _build() -> dict[str, Verb]:
         if not word.isalpha() or word in READS_AS:
             continue
         verbs[f"re-{word}"] = verb._replace(word=f"re-{word}", running=f"re-{forms[0]}", done=f"re-{forms[1]}")
-        if writes or word == "watch":
+        if writes or word in ("watch", "parse"):
             for prefix, shown in (("re", "re-"), ("un", "un")):
                 if (new := prefix + word) not in listed and new not in NOT_DERIVED.split():
                     new_use = Use.MOSTLY_VERB if use < Use.NOUN else Use.MOSTLY_NOUN

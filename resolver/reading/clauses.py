@@ -1,0 +1,142 @@
+"""What a name says: one or more clauses, each of verbs and the words that they act on."""
+
+import re
+from dataclasses import dataclass
+
+from resolver.english import table
+from resolver.english.function_words import ADVERBS, CONJUNCTIONS, IN_BULK, NEGATIONS, NOISE
+from resolver.english.noun_kinds import ABOUT_A_DEED, RECORDS_OF_A_DEED
+from resolver.english.verb_table import Use
+from resolver.english.verbs import VERBS, Verb
+from resolver.reading.conjunctions import head_of, split_at_conjunctions
+from resolver.reading.predicate import find_verb
+
+LONGEST_NAME = 256
+"""A longer name keeps its label: no sentence could say all that it does."""
+MOST_CLAUSES = 3
+_VERSION = re.compile(r"v?\d+|v\d+(?:alpha|beta)\d*")
+# Pairs that names write with no conjunction: `create_update_contact`.
+_PAIRS = {
+    tuple(pair.split("/")): conjunction
+    for conjunction, pairs in {
+        "or": """
+            accept/decline accept/reject activate/deactivate add/edit add/remove add/update approve/reject create/edit
+            create/update enable/disable get/set import/export insert/update open/close pause/resume read/write
+            show/hide start/stop update/create
+        """,
+        "and": "find/replace search/replace copy/paste cut/paste drag/drop",
+    }.items()
+    for pair in pairs.split()
+}
+_HTTP_METHODS = table("delete get patch post put")
+_NOT_DONE = NEGATIONS | table("can cannot should is has was will")
+
+
+@dataclass(slots=True)
+class Clause:
+    conjunction: str
+    """What joins this clause to the one before."""
+    verb: Verb
+    before: list[str]
+    after: list[str]
+    adverb: str = ""
+    in_bulk: bool = False
+
+
+def parse(words: list[str]) -> list[Clause]:
+    """The clauses of a name. There are none if it has no verb, or could be read in more ways than one."""
+    if not words:
+        return []
+    is_pair = len(words) > 1 and words[1] in VERBS and words[0] in VERBS and _conjunction_after(words[0], words[1:])
+    found = (0, VERBS[words[0]]) if is_pair else find_verb(words)
+    if not found:
+        return _screenshot(words)
+    at, verb = found
+    clause = Clause("", verb, [], words[at + 1 :])
+    if at and not _read_the_front(clause, words[:at]):
+        return []
+    if verb.word == "do" and "not" in clause.after:
+        return []
+    clauses = [clause]
+    if clause.after and clause.after[0] in VERBS and (conjunction := _conjunction_after(verb.word, clause.after)):
+        clause.after.insert(0, conjunction)
+    if not CONJUNCTIONS.isdisjoint(clause.after):
+        split = split_at_conjunctions(verb, clause.after)
+        if not 0 < len(split) <= MOST_CLAUSES:
+            return []
+        clause.after = split[0].words
+        clauses += [Clause(each.conjunction, each.verb, [], each.words, each.adverb) for each in split[1:]]
+    for each in clauses:
+        if each.verb.writes:
+            return clauses
+    return [] if any(_hides_a_write(each.after) for each in clauses) else clauses
+
+
+def _screenshot(words: list[str]) -> list[Clause]:
+    """The one noun that is used as a verb of its own: `screenshot_page` takes one."""
+    if len(words) > 2 or "screenshot" not in words or words[-1] in ABOUT_A_DEED - {"url", "window"}:
+        return []
+    if words[0] == "screenshot" and len(words) == 2:
+        return [Clause("", VERBS["take"], [], ["screenshot", "of", words[1]])]
+    return [Clause("", VERBS["take"], words[:-1], ["screenshot"])]
+
+
+def _conjunction_after(verb: str, rest: list[str]) -> str:
+    """The conjunction left out between two verbs. `create_update_job` has none: it makes an update job."""
+    conjunction = "or" if rest[0] == f"un{verb}" else _PAIRS.get((verb, rest[0]), "")
+    return conjunction if conjunction and head_of(rest) not in RECORDS_OF_A_DEED else ""
+
+
+def _read_the_front(clause: Clause, words: list[str]) -> bool:
+    """Sort the words before the verb into adverbs, noise and the object. False if they undo the verb."""
+    if words[-1] == "s" and len(words) > 1:
+        words = [*words[:-2], f"{words[-2]}s"]
+    if words[-1] == "soft" and clause.verb.word == "delete":
+        clause.verb = clause.verb._replace(running="soft-deleting", done="soft-deleted")
+        words = words[:-1]
+    elif _is_http_method(words[-1], clause):
+        words = words[:-1]
+    for at, word in enumerate(words):
+        if word in _NOT_DONE:
+            return False
+        if word in IN_BULK and at == len(words) - 1:
+            clause.in_bulk = True
+        elif word in ADVERBS and (at == len(words) - 1 or word == "partial" or word.endswith("ly")):
+            clause.adverb = ADVERBS[word]
+        elif not _is_noise(words, at, has_object=bool(clause.after)):
+            clause.before.append(word)
+    return True
+
+
+def _is_http_method(word: str, clause: Clause) -> bool:
+    """In `post_delete` the post is what goes, but `post_delete_user` has an object of its own."""
+    if clause.after:
+        return word in _HTTP_METHODS or word == clause.verb.word
+    return word == "post" and clause.verb.word in ("search", "query", "logout")
+
+
+def _is_noise(words: list[str], at: int, *, has_object: bool) -> bool:
+    word, is_last = words[at], at == len(words) - 1
+    if word == "api":
+        return is_last or words[at + 1] not in ("key", "keys", "token", "tokens")
+    if word == "tool":
+        return has_object or not is_last
+    if word in ("post", "put", "patch"):
+        return not (at or is_last)
+    return word in NOISE or bool(_VERSION.fullmatch(word))
+
+
+def _hides_a_write(words: list[str]) -> bool:
+    """Whether the object of a read holds a deed that is more than a part of it: `find_files_to_delete`."""
+    for at, word in enumerate(words):
+        if word == "can":
+            return False  # `check_if_user_can_delete` only speaks of it
+        verb = VERBS.get(word)
+        if not (verb and verb.writes and verb.use <= Use.MOSTLY_VERB):
+            continue
+        head = head_of(words[at + 1 :])
+        if verb.use is Use.VERB and head not in RECORDS_OF_A_DEED:
+            return True
+        if at and words[at - 1] in ("to", "with") and head not in ABOUT_A_DEED:
+            return True
+    return False

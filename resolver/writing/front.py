@@ -1,0 +1,80 @@
+"""The words that a name puts before its verb, moved to where English wants them."""
+
+from resolver.english import table
+from resolver.english.acronyms import shown
+from resolver.english.function_words import DIRECTIONS, MODIFIERS
+from resolver.english.noun_kinds import CONTAINERS, GROUPS, as_a_modifier
+from resolver.english.nouns import MASS, is_counted, is_plural, plural_of, singular_of
+from resolver.english.verb_table import TAKES
+from resolver.english.verbs import VERBS
+from resolver.reading.clauses import Clause
+from resolver.writing.parts import Part
+
+# What is done to a browser, rather than in it.
+_DONE_TO_A_BROWSER = table("close create delete install kill launch open quit reset resize restart start stop")
+# These say how a thing is done: `http_delete` deletes no HTTP.
+_MEANS = {"git": "using", "ftp": "via", "http": "via", "rpc": "via", "ssh": "via"}
+_RUN_AS_A_NOUN = table("check lookup query scan search")
+# APIs name a collection and act on one of it: `pulls_create`.
+_ONE_AT_A_TIME = table("create insert patch")
+_MANY_AT_A_TIME = table("discover enumerate list search")
+
+
+def with_the_front(clause: Clause, parts: list[Part]) -> list[Part]:
+    """`playlist_add_item` adds a playlist item, and `events_list` checks events."""
+    front, direct, verb = clause.before, parts[0][1], clause.verb.word
+    if front[0] == "browser" and (len(front) > 1 or direct or verb not in _DONE_TO_A_BROWSER):
+        things = [word for word in front[1:] if word not in ("mouse", "screen") or verb in ("capture", "move")]
+        return [("", _joined(things, direct, verb)), *parts[1:], ("in", ["browser"])]
+    if direct:
+        if _is_a_product(front[0]) and front[0] not in direct:
+            front = [_as_a_name(front[0]), *front[1:]]
+    elif verb in _RUN_AS_A_NOUN and _says_which_kind(front[-1], verb):
+        clause.verb = clause.verb._replace(word="run", running="running", done="ran")
+        return [("", [*front, verb]), *parts[1:]]
+    elif len(front) == 1 and front[0] in _MEANS:
+        return [*parts, (_MEANS[front[0]], front)]
+    elif len(parts) > 1 and parts[1][0] == TAKES.get(verb):
+        return [parts[0], (parts[1][0], with_the_front(clause, [("", parts[1][1])])[0][1]), *parts[2:]]
+    elif verb in _ONE_AT_A_TIME and not clause.in_bulk:
+        front = [*front[:-1], singular_of(front[-1])]
+    return [("", _joined(front, direct, verb)), *parts[1:]]
+
+
+def _says_which_kind(word: str, verb: str) -> bool:
+    """`image_search` searches images, but `semantic_search` searches no semantics."""
+    if is_plural(word) or word in CONTAINERS or word == "data":
+        return False
+    return verb == "query" or word in ("text", "vector") or not (word in GROUPS or word in MASS)
+
+
+def _is_a_product(word: str) -> bool:
+    """`jira` in `jira_get_issue`."""
+    if word in GROUPS or word in MASS or word in MODIFIERS or word in VERBS:
+        return False
+    return (
+        word.isalnum()
+        and not word.endswith("ing")
+        and not (is_plural(word) and (len(word) > 4 or as_a_modifier(word) != word))
+    )
+
+
+def _as_a_name(word: str) -> str:
+    if shown(word) != word:
+        return shown(word)
+    return word.upper() if len(word) <= 3 else word.capitalize()
+
+
+def _joined(front: list[str], direct: list[str], verb: str) -> list[str]:
+    if not front:
+        return direct
+    lead = 0
+    while lead < len(direct) and direct[lead] in MODIFIERS:
+        lead += 1
+    nouns = direct[lead:]
+    if nouns and nouns[0] not in DIRECTIONS:
+        said = {singular_of(word) for noun in nouns for word in noun.split()}
+        return [*direct[:lead], *(word for word in map(as_a_modifier, front) if word not in said), *nouns]
+    *kinds, head = front
+    is_many = "all" in direct or (verb in _MANY_AT_A_TIME and (verb != "search" or head not in CONTAINERS))
+    return [*direct[:lead], *kinds, plural_of(head) if is_many and is_counted(head) else head, *nouns]

@@ -1,0 +1,102 @@
+"""One part of an object as text, with its article and, where asked, the app."""
+
+from resolver.english.acronyms import shown
+from resolver.english.function_words import (
+    ADJECTIVES,
+    ADVERBS,
+    BARE_PREPOSITIONS,
+    CONJUNCTIONS,
+    DEFINITE,
+    DETERMINERS,
+    DIRECTIONS,
+    FINITE,
+    NO_NOUN,
+    NUMBERS,
+    STATES,
+    SUBORDINATORS,
+)
+from resolver.english.noun_kinds import GROUPS, as_a_modifier
+from resolver.english.nouns import UNIQUE, article_for, is_counted, is_participle, is_plural
+from resolver.english.verb_table import Use
+from resolver.english.verbs import VERBS
+
+_LEADING = ADJECTIVES | DEFINITE | NUMBERS
+_TRAILING = STATES | DIRECTIONS | frozenset(ADVERBS)
+_ENDS_THE_FIRST_NOUN = frozenset({"s", "and", "or"})
+_NOT_OWNED = NO_NOUN | CONJUNCTIONS | _TRAILING | {"s", "bulk", "batch", "only"}
+_PARTICLES = DIRECTIONS - {"left", "right", "forward"}
+_SAID_TO_THE_READER = {"my": "your", "our": "your"}
+
+
+def is_a_deed(link: str, words: list[str]) -> bool:
+    """ "to delete a podcast", not "to a page"."""
+    return link == "to" and words[0] in VERBS and VERBS[words[0]].use <= Use.MOSTLY_VERB
+
+
+def text_of(link: str, words: list[str], app: str = "") -> str:
+    if link in SUBORDINATORS:
+        return _clause(link, words)
+    if is_a_deed(link, words) or (words[0] in _PARTICLES and not link):
+        return f"{words[0]} {_noun_phrase(words[1:], app)}" if len(words) > 1 else words[0]
+    return _noun_phrase(words, app, is_bare=link in BARE_PREPOSITIONS or NO_NOUN.issuperset(words))
+
+
+def _clause(link: str, words: list[str]) -> str:
+    """A clause stays as it is, but for an article before its subject: "if a user is blocked"."""
+    first, text = words[0], " ".join(map(shown, words))
+    has_subject = link in ("if", "whether") or (link == "that" and "is" in words)
+    is_noun = first in GROUPS or not (first in NO_NOUN or first in VERBS or is_participle(first) or first == "not")
+    is_one = is_counted(first) and not any(is_plural(word) and word not in FINITE for word in words[1:2])
+    return f"{article_for(text)} {text}" if has_subject and is_noun and is_one else text
+
+
+def _noun_phrase(words: list[str], app: str, *, is_bare: bool = False) -> str:
+    last = len(words) - 1
+    start = 0
+    while start < last and words[start] in DETERMINERS:
+        start += 1
+    nouns = start
+    while nouns < last and words[nouns] in _LEADING:
+        nouns += 1
+    text = [shown(word) for word in (_owners_singular(words) if last > start else words)[start:]]
+    if app:
+        text.insert(nouns - start, app)
+    body = " ".join(text)
+    if "s" in words:
+        body = body.replace(" s ", "'s ")
+    if start and words[start - 1] not in ("a", "an"):
+        return " ".join([*(_SAID_TO_THE_READER.get(word, word) for word in words[:start]), body])
+    head = _head(words) if last else words[0]
+    if start:
+        return body if is_plural(head) else f"{article_for(body)} {body}"
+    if is_bare or words[0] in NUMBERS or words[0].isdigit():
+        return body
+    if words[0] in DEFINITE or head in UNIQUE:
+        return f"the {body}"
+    return f"{article_for(body)} {body}" if is_counted(head) else body
+
+
+def _owners_singular(words: list[str]) -> list[str]:
+    """`members notifications` is "member notifications". `files older than` is left alone."""
+    for at in range(len(words) - 1):
+        if words[at][-1] == "s" and _is_owned(words[at + 1]) and "than" not in words:
+            if at and not words[at - 1].islower():
+                continue  # a part of the app's own name for something: "GitHub actions"
+            words = [*words[:at], as_a_modifier(words[at]), *words[at + 1 :]]
+    return words
+
+
+def _is_owned(word: str) -> bool:
+    return word not in _NOT_OWNED and word.isalpha() and not word.endswith(("ed", "ing", "ly", "ble"))
+
+
+def _head(words: list[str]) -> str:
+    """The noun that the article must agree with."""
+    if not _ENDS_THE_FIRST_NOUN.isdisjoint(words):
+        for at in range(1, len(words)):
+            if words[at] in _ENDS_THE_FIRST_NOUN:
+                return words[at - 1]
+    for head in reversed(words):
+        if not (head in _TRAILING or head.isdigit() or is_participle(head)):
+            return head
+    return words[0]

@@ -1,0 +1,72 @@
+"""Clauses as a sentence in both tenses, with the app named once and nothing that makes it long."""
+
+from resolver.english.function_words import NEGATIONS, SUBORDINATORS
+from resolver.english.noun_kinds import VAGUE
+from resolver.english.nouns import is_participle
+from resolver.mention import NO_APP, App
+from resolver.reading.clauses import Clause
+from resolver.text import cut
+from resolver.writing.front import with_the_front
+from resolver.writing.idioms import in_english
+from resolver.writing.noun_phrase import text_of
+from resolver.writing.parts import Part, has_a_verb, parts_of
+from resolver.writing.placement import Placed, place
+
+SHORT = 48
+"""An object longer than this loses what it can spare."""
+LONGEST = 88
+
+_ESSENTIAL = NEGATIONS | SUBORDINATORS | {"from", "to", "into"}
+
+
+def sentence_of(clauses: list[Clause], app: App) -> tuple[str, str, str]:
+    """The present tense, the past tense and the chip."""
+    running = done = ""
+    for at, clause in enumerate(clauses):
+        text = ""
+        if at + 1 < len(clauses) and not clause.after:
+            # "Created or updated a file": the verbs share one object.
+            clauses[at + 1].before, clauses[at + 1].in_bulk = clause.before, clause.in_bulk
+        elif clause.after or not (at and clauses[at - 1].after):
+            text, is_named = _object_of(clause, app)
+            app = NO_APP if is_named else app
+        lead = f" {clause.conjunction} " if at else ""
+        if clause.adverb:
+            lead += f"{clause.adverb} "
+        running += f"{lead}{clause.verb.running}{text}"
+        done += f"{lead}{clause.verb.done}{text}"
+    return running, done, app.name
+
+
+def _object_of(clause: Clause, app: App) -> tuple[str, bool]:
+    """What follows the verb, from its space on, and whether that names the app."""
+    parts = parts_of(clause)
+    if clause.before:
+        parts = with_the_front(clause, parts)
+    parts = in_english(clause, parts)
+    while True:
+        placed = place(app, parts, clause.verb) if app.name else Placed(parts, is_named=False)
+        text = ""
+        for at, (link, words) in enumerate(placed.parts):
+            if link:
+                text += f" {link}"
+            if words:
+                is_the_app = words[0] is app.name and len(words) == 1
+                text += f" {app.name if is_the_app else text_of(link, words, app.name if at == placed.host else '')}"
+        if len(text) <= SHORT or not _can_spare_the_last(parts, is_read=clause.verb.reads):
+            return cut(text, LONGEST) + " in bulk" * (clause.in_bulk and clause.verb.writes), placed.is_named
+        parts = parts[:-1]
+
+
+def _can_spare_the_last(parts: list[Part], *, is_read: bool) -> bool:
+    """Removing a user from a team is not removing a user, so a write keeps what says where it falls."""
+    (link, words), direct = parts[-1], parts[0][1]
+    if len(parts) < 2 + (not direct) or link == "of" or has_a_verb(words) or not NEGATIONS.isdisjoint((link, *words)):
+        return False
+    if any(map(is_participle, parts[-2][1][-1:])):
+        return False  # "messages associated" would be left hanging
+    if is_read:
+        return len(parts) > 2 or direct[-1] not in VAGUE
+    if link in _ESSENTIAL or "all" in direct:
+        return False
+    return len(parts) > 2 or link in ("via", "using") or words[-1] in ("id", "uuid")

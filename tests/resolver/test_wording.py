@@ -1,0 +1,202 @@
+import pytest
+
+from resolver import describe, describe_tool, says_it_writes
+from resolver.english.verb_table import TABLE
+from resolver.english.verbs import VERBS
+
+
+def rows(text):
+    return [tuple(cell.strip() for cell in line.split("|")) for line in text.strip().splitlines()]
+
+
+READS = rows("""
+    events_list                              | Checked Acme events
+    avatar_list                              | Checked Acme avatars
+    listfiles                                | Checked Acme files
+    users.lookupByEmail                      | Looked up Acme users by email
+    jira_get_issue                           | Got an Acme Jira issue
+    pull_request_read                        | Read an Acme pull request
+    list_merge_requests                      | Checked Acme merge requests
+    list_delete_jobs                         | Checked Acme delete jobs
+    get_create_items_jobs                    | Got Acme create item jobs
+    get_latest_update                        | Got the latest Acme update
+    get_my_application                       | Got your Acme application
+    get_me                                   | Got the current Acme user
+    get_details_of_a_deal                    | Got details of an Acme deal
+    get_project_s_settings                   | Got an Acme project's settings
+    get_members_cards_by_id_member           | Got Acme member cards
+    list_dashboards_with_optional_filters    | Checked Acme dashboards
+    list_discussion_comments_legacy          | Checked Acme discussion comments
+    list_tags_and_labels                     | Checked Acme tags and labels
+    list_unread                              | Checked unread Acme items
+    beta_gets_network_bans                   | Got Acme network bans
+    check_user_exists                        | Checked if a user exists
+    search                                   | Searched Acme
+    search_user                              | Searched for an Acme user
+    image_search                             | Searched Acme images
+    semantic_search                          | Ran an Acme semantic search
+    web_search                               | Searched the web with Acme
+""")
+
+WRITES = rows("""
+    get_and_delete_user                      | Got and deleted an Acme user
+    find_or_create_contact                   | Found or created an Acme contact
+    create_update_contact                    | Created or updated an Acme contact
+    webtests_createorupdate                  | Created or updated Acme webtests
+    create_a_file_and_link_it_to_an_item     | Created an Acme file and linked it to an item
+    search_and_book_flight                   | Searched and booked an Acme flight
+    list_remove_member                       | Removed an Acme list member
+    list_item_update                         | Updated an Acme list item
+    query_execute                            | Executed an Acme query
+    invite_revoke                            | Revoked an Acme invite
+    update_script_include                    | Updated an Acme script include
+    post_create_schedule                     | Created an Acme schedule
+    chat.postMessage                         | Posted an Acme chat message
+    pulls_create                             | Created an Acme pull
+    delete_boards_by_id_board                | Deleted an Acme board
+    delete_files_older_than_30_days          | Deleted Acme files older than 30 days
+    delete                                   | Deleted from Acme
+    soft_delete_user                         | Soft-deleted an Acme user
+    bulk_create_event                        | Created Acme events in bulk
+    mark_notifications_read                  | Marked Acme notifications as read
+    reply_email                              | Replied to an Acme email
+    browser_press_key                        | Pressed a key in the Acme browser
+    refresh_token                            | Refreshed an Acme token
+    execute_sql                              | Executed SQL in Acme
+    unpin_message                            | Unpinned an Acme message
+    resend_invoice                           | Resent an Acme invoice
+    turn_off_light                           | Turned off an Acme light
+    vectorize_text                           | Vectorized Acme text
+    screenshot_page                          | Took a screenshot of an Acme page
+    remove_collaborator_from_organization_board | Removed an Acme collaborator from an organization board
+""")
+
+UNCLEAR_WRITES = """
+    get_user_delete get_delete_user list_users_to_delete list_set_name list_move_cards show_drop_database
+    get_posts_and_comment preview_delete query_run run_list export_list can_delete_user do_not_delete
+    course_user_removal email_user get_de\u200blete_user
+""".split()  # noqa: SIM905
+
+
+@pytest.mark.parametrize(("name", "done"), READS)
+def test_a_read(name, done):
+    assert describe_tool("acme", name).done == done
+    assert not says_it_writes(name)
+
+
+@pytest.mark.parametrize(("name", "done"), WRITES)
+def test_a_write(name, done):
+    assert describe_tool("acme", name).done == done
+    assert says_it_writes(name)
+
+
+@pytest.mark.parametrize("name", [*UNCLEAR_WRITES, "get_" + "long_" * 80 + "and_delete"])
+def test_an_unclear_name_keeps_its_label_and_is_distrusted(name):
+    call = describe_tool("acme", name)
+
+    assert (call.has_verb, call.running, call.chip) == (False, call.done, "Acme")
+    assert says_it_writes(name)
+
+
+@pytest.mark.parametrize("name", ["order_status", "exchange_rate", "audit_log", "book_details", "directory_tree"])
+def test_a_noun_is_not_taken_for_a_verb(name):
+    assert not describe_tool("acme", name).has_verb
+    assert not says_it_writes(name)
+
+
+def test_a_gateways_connection_does_not_hide_a_verb_at_the_end():
+    assert says_it_writes("tools__composio__spondyr__SEARCH_FILTER_DELETE__c1")
+    assert not says_it_writes("tools__composio__resend__LIST_AUDIENCES__c1")
+
+
+@pytest.mark.parametrize(
+    ("name", "done"),
+    rows("""
+        create_unique_index | Created a unique index
+        create_hour         | Created an hour
+        create_uuid         | Created a UUID
+        send_sms            | Sent an SMS
+        run_sql_query       | Ran an SQL query
+        create_s3_bucket    | Created an S3 bucket
+        create_saml_config  | Created a SAML config
+        create_url          | Created a URL
+        get_user_ids        | Got user IDs
+        sampleLLM           | Sampled an LLM
+        listPVCs            | Checked PVCs
+        get_status          | Got a status
+        get_billing         | Got billing
+        get_metadata        | Got metadata
+        get_people          | Got people
+    """),
+)
+def test_articles_and_capitals(name, done):
+    assert describe(name).done == done
+
+
+@pytest.mark.parametrize(
+    ("slug", "name", "done", "chip"),
+    rows("""
+        dolt     | move_dolt_branch | Moved a Dolt branch |
+        memory   | delete_memory    | Deleted a memory    | Memory
+        fetch    | fetch_html       | Fetched HTML        | Fetch
+        arangodb | arango_insert    | Inserted in Arangodb |
+        delete   | delete_list_item | Deleted a list item | Delete
+    """),
+)
+def test_a_name_that_repeats_its_app(slug, name, done, chip):
+    call = describe_tool(slug, name)
+
+    assert (call.done, call.chip) == (done, chip)
+
+
+def test_a_label_has_its_own_action_and_failure():
+    call = describe_tool("redis", "lpush")
+
+    assert (call.action, call.failed) == ("using Lpush", "Lpush failed")
+
+
+def test_a_title_gives_the_sentence_but_not_the_grant():
+    call = describe_tool("redis", "lpush", title="Push to list (left)")
+
+    assert (call.done, call.action) == ("Pushed to a Redis list", "pushing to a Redis list")
+    assert call.grant_label == "Always allow using Lpush for this agent"
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "done"),
+    [
+        ("delete_user", "Get a user", "Deleted an Acme user"),
+        ("user_removal", "Get a user", "User removal"),
+        ("xyz", "Get a user (and delete it)", "Xyz"),
+    ],
+)
+def test_a_title_never_makes_a_read_of_a_write(name, title, done):
+    assert describe_tool("acme", name, title=title).done == done
+
+
+@pytest.mark.parametrize(
+    ("word", "running", "done"),
+    rows("""
+        stop | stopping | stopped
+        edit | editing | edited
+        submit | submitting | submitted
+        copy | copying | copied
+        deploy | deploying | deployed
+        see | seeing | saw
+        fix | fixing | fixed
+        undo | undoing | undid
+        unset | unsetting | unset
+        reset | resetting | reset
+        re-send | re-sending | re-sent
+        shutdown | shutting down | shut down
+        double-tap | double-tapping | double-tapped
+    """),
+)
+def test_both_tenses(word, running, done):
+    assert VERBS[word][1:3] == (running, done)
+
+
+def test_no_verb_is_listed_twice():
+    words = [word for words in TABLE.values() for word in words.split()]
+
+    assert sorted(words) == sorted(set(words))
