@@ -22,8 +22,9 @@ ALSO_DEEDS = frozenset(
     {"bulk send", "copy job", "deploy key", "drag and drop", "end user", "push notification", "refresh token"}
 )
 _HYPHENATED = """
-    add-on built-in drop-down fine-grained in-app logged-in multi-factor on-call one-off one-time pop-up read-only
-    real-time roll-up self-hosted sub-account sub-issue sub-task third-party to-do top-up two-factor
+    add-on built-in drop-down fine-grained in-app in-progress in-stock logged-in multi-factor off-duty on-call
+    on-demand on-duty one-off one-time out-of-stock pop-up power-up read-only real-time roll-up self-hosted
+    sub-account sub-issue sub-task third-party to-do top-up two-factor up-to-date
 """
 _SOLID = """
     data+base dev+ops dynamo+db e+mail git+hub git+lab graph+ql i+frame java+script linked+in meta+data mongo+db

@@ -12,6 +12,8 @@ from resolver.reading.words import split
 from resolver.text import make_visible
 
 _WRITE_WORDS = table(OTHER_WRITE_WORDS) | ALSO_DEEDS | {f"{deed}s" for deed in ALSO_DEEDS}
+# Key-value stores put a letter for the type in front: `hdel`, `lpush`.
+_AFTER_A_LETTER = table("add del incr insert pop push rem set trim")
 
 
 def says_it_writes(name: str) -> bool:
@@ -30,7 +32,7 @@ def says_it_writes(name: str) -> bool:
 
 def _might_write(words: list[str], at: int) -> bool:
     word = words[at]
-    if word in _WRITE_WORDS:
+    if word in _WRITE_WORDS or word[1:] in _AFTER_A_LETTER:
         return True
     verb = VERBS.get(word)
     if not verb:

@@ -49,7 +49,8 @@ def capitals_in(name: str) -> dict[str, str]:
 
 
 def _join_compounds(words: list[str]) -> list[str]:
-    joined, at = [], 0
+    joined: list[str] = []
+    at = 0
     while at < len(words):
         word = words[at]
         at += 1

@@ -43,7 +43,9 @@ def text_of(link: str, words: list[str], app: str = "") -> str:
 
 def _clause(link: str, words: list[str]) -> str:
     """A clause stays as it is, but for an article before its subject: "if a user is blocked"."""
-    first, text = words[0], " ".join(map(shown, words))
+    first = words[0]
+    pairs = zip(words, [*words[1:], ""], strict=True)
+    text = " ".join(article_for(shown(then)) if word in ("a", "an") and then else shown(word) for word, then in pairs)
     has_subject = link in ("if", "whether") or (link == "that" and "is" in words)
     is_noun = first in GROUPS or not (first in NO_NOUN or first in VERBS or is_participle(first) or first == "not")
     is_one = is_counted(first) and not any(is_plural(word) and word not in FINITE for word in words[1:2])

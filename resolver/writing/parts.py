@@ -21,12 +21,18 @@ _IN_BULK = ("bulk", "batch")
 def parts_of(clause: Clause) -> list[Part]:
     words = clause.after
     if words and words[-1] in _TRAILING_NOISE:
-        words = [] if clause.before and _TRAILING_NOISE.issuperset(words) else _without_noise(words)
+        words = [] if _is_all_noise(clause) else _without_noise(words)
     if "s" in words:
         words = _with_plurals(words)
     if len(words) > 1 and words[-1] in _IN_BULK and (is_plural(words[-2]) or words[-2] == "in"):
         words, clause.in_bulk = words[: -2 if words[-2] == "in" else -1], True
     return [("", words)] if LINKS.isdisjoint(words) else _without_filler(_split(words))
+
+
+def _is_all_noise(clause: Clause) -> bool:
+    """`crawl_api` crawls no API, but `create_api` creates one."""
+    is_offered = clause.after == ["api"] and clause.verb.word in ("crawl", "scrape", "search")
+    return is_offered or (bool(clause.before) and _TRAILING_NOISE.issuperset(clause.after))
 
 
 def _without_noise(words: list[str]) -> list[str]:

@@ -116,8 +116,8 @@ def test_a_megabyte_of_anything_is_read_in_one_pass(unit):
 
     for prefix in ("", "mcp__", "mcp__a__", "tools__a__", "Search for '"):
         assert len(describe(prefix + text, app_name=text, title=text).done) < 200
-    for input in ({"command": text}, {"command": f'bash -lc "{text}'}, {"path": text}, {"query": text}):
-        assert len(describe("mcp__a__b", input, root="/r").detail) <= 48
+    for arguments in ({"command": text}, {"command": f'bash -lc "{text}'}, {"path": text}, {"query": text}):
+        assert len(describe("mcp__a__b", arguments, root="/r").detail) <= 48
     assert len(describe("mcp__a__b", output=text).summary) <= 80
     assert len(strip_fence(text)) <= len(text)
     assert says_it_writes(f"delete-{text}")

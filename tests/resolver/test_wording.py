@@ -74,7 +74,7 @@ WRITES = rows("""
 UNCLEAR_WRITES = """
     get_user_delete get_delete_user list_users_to_delete list_set_name list_move_cards show_drop_database
     get_posts_and_comment preview_delete query_run run_list export_list can_delete_user do_not_delete
-    course_user_removal email_user get_de\u200blete_user
+    course_user_removal hdel email_user get_de\u200blete_user
 """.split()  # noqa: SIM905
 
 
