@@ -2,7 +2,7 @@ from django.contrib.auth.models import User
 from django.db import models
 
 from playground.domain.states import OPEN_CALL, CallState
-from playground.domain.tools import Effect
+from playground.domain.tools import BUILTIN, PLAYGROUND, Effect
 from playground.models.agents import Agent
 from playground.models.base import Row
 from playground.models.sessions import Session, Turn
@@ -101,3 +101,8 @@ class ToolCall(NamesTool):
     @property
     def whole_output(self) -> str:
         return self.overflow.text if self.overflow else self.output
+
+    @property
+    def wire_name(self) -> str:
+        """As it was sent, unless that was an alias of ours that had to cut or change the tool's own name."""
+        return self.name if self.tool_name in self.name or self.source in (BUILTIN, PLAYGROUND) else self.tool_name

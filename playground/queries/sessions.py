@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 
 from playground.domain.errors import NotFound
 from playground.domain.states import ACTIVE_TURN, CallState, TurnStatus
+from playground.domain.tools import Effect
 from playground.models.calls import ToolCall
 from playground.models.sessions import Session, Turn
 
@@ -67,3 +68,9 @@ def waiting_calls(session: Session) -> QuerySet[ToolCall]:
 def calls_waiting_for(user: User) -> QuerySet[ToolCall]:
     calls = ToolCall.objects.filter(session__user=user, state=CallState.WAITING)
     return calls.select_related("turn", "session__agent").order_by("created_at", "seq")
+
+
+def side_effects_from(turn: Turn) -> QuerySet[ToolCall]:
+    """Calls that may have changed something, in this turn and those after it."""
+    calls = turn.session.calls.filter(turn__position__gte=turn.position, turn__dropped="")
+    return calls.filter(effect=Effect.WRITE, started_at__isnull=False).select_related("turn").order_by("seq")

@@ -1,0 +1,81 @@
+"""How a call's payloads are shown."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from django import template
+
+from playground.domain.states import CallState
+from playground.models.calls import ToolCall
+from resolver import make_visible, strip_fence
+
+register = template.Library()
+
+INLINE_CHARS = 2_000
+ICONS = {
+    CallState.PENDING: "circle-dashed",
+    CallState.WAITING: "circle-dot",
+    CallState.DEFERRED: "circle-dashed",
+    CallState.APPROVED: "circle-dashed",
+    CallState.RUNNING: "loader-circle",
+    CallState.SUCCEEDED: "check",
+    CallState.FAILED: "x",
+    CallState.DENIED: "ban",
+    CallState.CANCELLED: "circle-slash",
+    CallState.UNKNOWN: "circle-question-mark",
+}
+
+
+@dataclass(frozen=True)
+class Clip:
+    text: str
+    whole_chars: int = 0
+    """Set when `text` is only the start."""
+
+
+@register.filter
+def state_icon(state: str) -> str:
+    return ICONS[CallState(state)]
+
+
+@register.filter
+def input_clip(call: ToolCall) -> Clip:
+    text = json.dumps(call.input, indent=2, ensure_ascii=False)
+    return Clip(text[:INLINE_CHARS], len(text) if len(text) > INLINE_CHARS else 0)
+
+
+@register.filter
+def output_clip(call: ToolCall) -> Clip:
+    text = strip_fence(call.output)
+    return Clip(text[:INLINE_CHARS], call.output_chars if len(text) > INLINE_CHARS else 0)
+
+
+@register.filter
+def upto(count: int) -> range:
+    return range(count)
+
+
+@register.filter
+def argument_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+
+
+@register.filter
+def arguments_of(call: ToolCall) -> list[tuple[str, Any]]:
+    # A template would take an argument called "items" for the method.
+    return list(call.input.items()) if isinstance(call.input, dict) else [("input", call.input)]
+
+
+@register.filter
+def line_count(text: str) -> int:
+    return text.rstrip("\n").count("\n") + 1
+
+
+@register.filter
+def diff_lines(diff: str) -> list[tuple[str, str]]:
+    """Each line with its kind. Only what comes before the first hunk is a header: a removed line may start with `--`."""
+    lines = diff.removesuffix("\n").split("\n")
+    has_header = len(lines) > 2 and lines[0].startswith("--- ") and lines[1].startswith("+++ ") and lines[2][:2] == "@@"
+    kinds = {"+": "added", "-": "removed", "@": "hunk"}
+    return [(kinds.get(line[:1], "same"), make_visible(line.removesuffix("\r"))) for line in lines[2 * has_header :]]

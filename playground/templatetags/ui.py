@@ -1,0 +1,69 @@
+"""Icons, times and outside text, for every page."""
+
+import json
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from lucide.templatetags.lucide import lucide
+
+from playground.domain.text import counted, without_escapes
+from playground.web.text.markdown import render_markdown
+from resolver import make_visible
+
+register = template.Library()
+register.filter(counted)
+
+
+@register.simple_tag
+@cache
+def icon(name: str) -> SafeString:
+    """A decorative Lucide icon. Its stroke and size come from the `icon` class, which keeps rows small."""
+    shapes = " ".join(lucide(name).partition(">")[2].split()).replace("> <", "><").strip()
+    return mark_safe(f'<svg class="icon" viewBox="0 0 24 24" aria-hidden="true">{shapes}')
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return mark_safe(render_markdown(text))
+
+
+@register.filter
+def visible(text: str) -> str:
+    """For what the user consents to: nothing in it may be hidden or reordered."""
+    return make_visible(text)
+
+
+@register.filter
+def plain(text: str) -> str:
+    """For what a tool or a model said: colour codes are dropped, and other controls are shown."""
+    return make_visible(without_escapes(text).replace("\r\n", "\n"))
+
+
+@register.filter
+def as_json(value: Any) -> str:
+    return make_visible(json.dumps(value, indent=2, ensure_ascii=False))
+
+
+@register.filter
+def when(moment: datetime | None) -> str:
+    """The page puts this into the reader's time zone."""
+    if moment is None:
+        return ""
+    return format_html('<time datetime="{}">{}</time>', moment.isoformat(timespec="seconds"), f"{moment:%d %b %H:%M} UTC")
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    if seconds < 59.95:
+        return f"{seconds:.1f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+@register.filter
+def dollars(cost: float) -> str:
+    return "<$0.0001" if 0 < cost < 0.0001 else f"${cost:.4f}" if cost < 0.1 else f"${cost:.2f}"

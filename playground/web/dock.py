@@ -1,0 +1,71 @@
+"""Decisions made in the dock."""
+
+import json
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.views.decorators.http import require_GET, require_POST
+
+from playground.actions.decisions import approve_call, decide_calls, deny_call
+from playground.domain.errors import Invalid
+from playground.models.calls import ToolCall
+from playground.queries.sessions import call_of, calls_of
+from playground.web.requests import PageRequest, done, id_from
+
+
+@require_POST
+def decide(request: PageRequest, call_id: UUID) -> HttpResponse:
+    call, note = call_of(request.user, call_id), request.POST.get("note", "")
+    if _allows(request):
+        approve_call(call, by=request.user, always="always" in request.POST, input=_edited(request, call))
+    else:
+        deny_call(call, by=request.user, note=note)
+    return done()
+
+
+@require_POST
+def decide_all(request: PageRequest) -> HttpResponse:
+    """The form names each call that it showed, so one that has arrived since is not covered."""
+    calls = calls_of(request.user, [id_from(text) for text in request.POST.getlist("call")])
+    decide_calls(calls, by=request.user, allow=_allows(request))
+    return done()
+
+
+@require_GET
+def editor(request: PageRequest, call_id: UUID) -> HttpResponse:
+    return render(request, "dock/_editor.html", {"call": call_of(request.user, call_id)})
+
+
+def _allows(request: PageRequest) -> bool:
+    if request.POST.get("decision") not in ("allow", "deny"):
+        raise Invalid("The decision must be allow or deny.")
+    return request.POST["decision"] == "allow"
+
+
+def _edited(request: PageRequest, call: ToolCall) -> dict[str, Any]:
+    return {name: _argument(name, old, request.POST.get(f"argument.{name}")) for name, old in call.input.items()}
+
+
+def _argument(name: str, old: Any, typed: str | None) -> Any:
+    if typed is None:
+        return old
+    if isinstance(old, str):
+        # A text area has only one kind of line end, which must not count as an edit or leak into one.
+        typed = typed.replace("\r\n", "\n")
+        if typed == old.replace("\r\n", "\n").replace("\r", "\n"):
+            return old
+        return typed.replace("\n", "\r\n") if "\r\n" in old else typed
+    try:
+        return json.loads(typed)
+    except (ValueError, RecursionError) as error:
+        raise Invalid(f"“{name}” must be JSON: {error}.") from None
+
+
+urlpatterns = [
+    path("calls/<uuid:call_id>/decision", decide, name="call_decide"),
+    path("calls/<uuid:call_id>/editor", editor, name="call_editor"),
+    path("calls/decisions", decide_all, name="calls_decide"),
+]

@@ -1,0 +1,1 @@
+"""Keeps an open page equal to a fresh load."""

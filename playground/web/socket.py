@@ -1,0 +1,106 @@
+"""The page's socket. It only subscribes: whatever a browser sends on it is ignored."""
+
+import asyncio
+import json
+import logging
+from contextlib import suppress
+from typing import Any
+from urllib.parse import parse_qs
+
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session as SignIn
+from django.db.models import Exists
+from django.urls import path
+
+from playground.bus.nudges import LOG, PROGRESS, SIGNAL, TEXT
+from playground.bus.topics import Subscription, session_topic, subscribe, user_topic
+from playground.domain.errors import NotFound
+from playground.models.threads import db
+from playground.web.live.feed import Feed, Update
+from playground.web.live.texts import LiveTexts
+
+logger = logging.getLogger(__name__)
+
+SIGNED_OUT, GONE, BROKEN = 4401, 4404, 4500
+
+
+class SignedOut(Exception):
+    pass
+
+
+class PageConsumer(AsyncWebsocketConsumer):
+    """Sends JSON frames with any of `seq`, `html`, `texts`, `progress` and `signals`."""
+
+    feed: Feed | None = None
+    pump: asyncio.Task[None] | None = None
+
+    async def connect(self) -> None:
+        scope: Any = self.scope
+        self.user: User = scope["user"]
+        self.sign_in_key: str = scope["session"].session_key
+        self.texts = LiveTexts()
+        if session_id := scope["url_route"]["kwargs"].get("session_id"):
+            query = {name: values[0] for name, values in parse_qs(scope["query_string"].decode("latin-1")).items()}
+            after = query.get("after", "")
+            seq = int(after) if after.isdecimal() and len(after) < 10 else 0
+            self.feed = Feed(self.user, session_id, "build" if query.get("mode") == "build" else "chat", seq)
+        await self.accept()
+        self.pump = asyncio.create_task(self._pump())
+
+    async def __call__(self, *args: Any) -> None:
+        try:
+            await super().__call__(*args)
+        finally:
+            if self.pump:
+                self.pump.cancel()
+
+    async def _pump(self) -> None:
+        topics = [user_topic(self.user.pk), *([session_topic(self.feed.session_id)] if self.feed else [])]
+        try:
+            with subscribe(*topics) as subscription:
+                await self._relay({LOG: None})
+                while True:
+                    await self._relay(await self._next(subscription))
+        except SignedOut:
+            await self.close(SIGNED_OUT)
+        except NotFound:
+            await self.close(GONE)
+        except Exception:
+            logger.exception("A page's socket failed; the page will reconnect")
+            await self.close(BROKEN)
+
+    async def _next(self, subscription: Subscription) -> dict[str, Any]:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self.texts.seconds_until_due()):
+                return await subscription.next()
+        return {}
+
+    async def _relay(self, messages: dict[str, Any]) -> None:
+        frame: dict[str, Any] = {"signals": list(_under(SIGNAL, messages)), "progress": _under(PROGRESS, messages)}
+        texts = _under(TEXT, messages)
+        whole = all([self.texts.receive(key, *text) for key, text in texts.items()])  # noqa: C419 - each must be taken
+        if self.feed and (LOG in messages or not whole or "agent" in frame["signals"]):
+            update = await db(self._update, self.feed)
+            self.texts.follow(update)
+            for key, text in texts.items():
+                self.texts.receive(key, *text)
+            frame |= {"seq": update.seq, "html": update.html}
+        frame["texts"] = self.texts.frames()
+        if frame := {name: value for name, value in frame.items() if value or name == "seq"}:
+            await self.send(json.dumps(frame, ensure_ascii=False, separators=(",", ":")))
+
+    def _update(self, feed: Feed) -> Update:
+        # A socket outlives the check that let it in.
+        still_active = User.objects.filter(pk=self.user.pk, is_active=True, password=self.user.password)
+        if not still_active.filter(Exists(SignIn.objects.filter(pk=self.sign_in_key))).exists():
+            raise SignedOut
+        return feed.update()
+
+
+def _under(prefix: str, messages: dict[str, Any]) -> dict[str, Any]:
+    return {key.removeprefix(prefix): value for key, value in messages.items() if key.startswith(prefix)}
+
+
+_consumer: Any = PageConsumer.as_asgi()
+websocket_urlpatterns = [path("ws", _consumer), path("ws/sessions/<uuid:session_id>", _consumer)]

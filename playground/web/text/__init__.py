@@ -1,0 +1,1 @@
+"""Turns Markdown into safe HTML, whole or as it streams."""

@@ -1,0 +1,70 @@
+"""Renders a growing text without going over it again: finished blocks once, and only the open one each frame.
+
+A link reference can't reach across that split. The whole text is rendered once more when it ends, which mends that.
+"""
+
+import re
+from typing import Any
+
+from playground.domain.fences import FenceTracker
+from playground.web.text.markdown import render_markdown
+
+_LIST_ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)])(?:\s|$)")
+_ENOUGH_TO_TELL = 12
+"""This much of a line says whether it starts a list item."""
+CHARS_PER_SECOND = 25_000
+"""A long open block is rendered less often, so that the work stays linear in time."""
+
+
+class StreamingMarkdown:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.restart()
+
+    def restart(self) -> None:
+        """Make the next frame replace everything."""
+        self._fences = FenceTracker()
+        self._scanned = self._finished = 0
+        self._after_blank = self._in_list = False
+        self._framed: int | None = None
+
+    def receive(self, offset: int, text: str) -> bool:
+        """Take text that starts at `offset`. False if something before it is missing."""
+        if offset > len(self.text):
+            return False
+        self.text += text[len(self.text) - offset :]
+        return True
+
+    @property
+    def has_news(self) -> bool:
+        return self._framed != len(self.text)
+
+    @property
+    def rest_seconds(self) -> float:
+        """How long to wait after the frame just made."""
+        seconds = (len(self.text) - self._finished) / CHARS_PER_SECOND
+        return seconds if seconds > 0.05 else 0
+
+    def frame(self) -> dict[str, Any]:
+        start, reset = self._finished, self._framed is None
+        self._scan()
+        self._framed = len(self.text)
+        done = render_markdown(self.text[start : self._finished], cached=False) if self._finished > start else ""
+        return {"reset": reset, "done": done, "open": render_markdown(self.text[self._finished :], cached=False)}
+
+    def _scan(self) -> None:
+        while True:
+            end = self.text.find("\n", self._scanned)
+            line = self.text[self._scanned : end if end >= 0 else None]
+            if end < 0 and len(line) < _ENOUGH_TO_TELL:
+                return
+            if line[:1].strip() and self._fences.fence is None:
+                is_item = bool(_LIST_ITEM.match(line))
+                # Items with blank lines between them are still one list.
+                if self._after_blank and not (is_item and self._in_list):
+                    self._finished, self._in_list = self._scanned, False
+                self._in_list = self._in_list or is_item
+            if end < 0:
+                return
+            self._fences.read(line)
+            self._after_blank, self._scanned = not line.strip(), end + 1

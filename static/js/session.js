@@ -1,0 +1,70 @@
+// Applies the socket's frames to the session page.
+import "./errors.js";
+import { watchDock } from "./dock.js";
+import { announce } from "./feedback.js";
+import { morphChildren } from "./morph.js";
+import { holdStill } from "./scroll.js";
+
+const announced = new WeakSet(document.querySelectorAll("[data-announce]"));
+const finished = new WeakMap(); // a streaming text's last node that will not change again
+
+function swap(html) {
+  const edits = openEdits();
+  const [release, settleDock] = [holdStill(), watchDock()];
+  htmx.swap(document.body, html, { swapStyle: "none" });
+  settleDock();
+  release();
+  rescue(edits);
+  const news = [...document.querySelectorAll(".turn:last-child [data-announce], .dock-card:not([hidden]) [data-announce]")];
+  const unsaid = news.filter((element) => !announced.has(element));
+  for (const element of unsaid) announced.add(element);
+  if (unsaid.length) announce(unsaid.map((element) => element.textContent).join(" "));
+}
+
+const openEdits = () => [...document.querySelectorAll("#queue textarea")].filter((box) => box.value !== box.defaultValue);
+
+/** A queued message may be sent while it is being edited. The unsaved text then moves to the composer. */
+function rescue(edits) {
+  const composer = document.getElementById("message");
+  for (const box of edits.filter(({ isConnected }) => !isConnected)) {
+    composer.value = [composer.value, box.value].filter(Boolean).join("\n\n");
+    composer.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+}
+
+function parse(html) {
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  return [...template.content.childNodes];
+}
+
+function stream(text, { reset, done, open }) {
+  if (reset) finished.delete(text);
+  const last = finished.get(text);
+  const [doneNodes, openNodes] = [done ? parse(done) : [], parse(open)];
+  morphChildren(text, [...doneNodes, ...openNodes], last ? last.nextSibling : text.firstChild);
+  if (doneNodes.length) finished.set(text, text.childNodes[text.childNodes.length - openNodes.length - 1]);
+}
+
+document.body.addEventListener("frame", ({ detail: frame }) => {
+  if (frame.html) swap(frame.html);
+  for (const [id, change] of Object.entries(frame.texts ?? {})) {
+    const text = document.getElementById(`text-${id}`);
+    if (text) stream(text, change);
+  }
+  for (const [id, tail] of Object.entries(frame.progress ?? {})) {
+    document.getElementById(`progress-${id}`)?.replaceChildren(tail);
+  }
+});
+
+// A short break, such as leaving the page, is not worth a banner.
+let grace;
+document.body.addEventListener("connection", ({ detail: isUp }) => {
+  const banner = document.getElementById("offline");
+  if (isUp) {
+    grace = clearTimeout(grace);
+    banner.hidden = true;
+  } else {
+    grace ??= setTimeout(() => (banner.hidden = false), 600);
+  }
+});
