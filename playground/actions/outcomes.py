@@ -41,7 +41,8 @@ def end_call(call: ToolCall, state: CallState, result: ToolResult, **fields: Any
 
 
 def end_with(call: ToolCall, result: ToolResult, **fields: Any) -> None:
-    end_call(call, CallState.FAILED if result.is_error else CallState.SUCCEEDED, result, **fields)
+    state = CallState.UNKNOWN if result.unknown else CallState.FAILED if result.is_error else CallState.SUCCEEDED
+    end_call(call, state, result, **fields)
 
 
 def record_outcome(claim: Claim, call_id: UUID, outcome: Outcome) -> None:

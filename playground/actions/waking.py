@@ -2,6 +2,7 @@
 
 from playground.actions.log import move_turn, update_turn
 from playground.bus.jobs import dispatch
+from playground.domain.config import NATIVE
 from playground.domain.states import OPEN_CALL, CallState, TurnStatus
 from playground.models.sessions import Turn
 
@@ -12,7 +13,8 @@ def wake_turn(turn: Turn) -> None:
         return
     calls = list(turn.calls.filter(state__in=OPEN_CALL).order_by("seq").values_list("state", "parked_until"))
     blocked = bool(calls) and (calls[0][0] == CallState.WAITING or calls[0][1] is not None)
-    needs_user = blocked and any(state == CallState.WAITING for state, _ in calls)
+    # An outside harness keeps its own order, so any of its calls may be the one that it waits on.
+    needs_user = any(state == CallState.WAITING for state, _ in calls) and (blocked or turn.config.harness != NATIVE)
     status = TurnStatus.WAITING if needs_user else TurnStatus.RUNNING
     if turn.status != status:
         move_turn(turn, status)

@@ -58,6 +58,8 @@ class Preview:
 class ToolResult:
     text: str
     is_error: bool = False
+    unknown: bool = False
+    """It was sent, and may or may not have had its effect."""
     images: tuple[Image, ...] = ()
     link: str = ""
     """A path on this site that the row links to."""

@@ -25,6 +25,12 @@ def verdict_on(turn: Turn, subject: Subject) -> tuple[Verdict, Grant | None]:
         subject, turn.config.permissions, granted=granted, latest=newer.config.permissions if newer else None
     )
     if grant and not granted and verdict.decision == "ask" and subject.takes_grants:
-        reason = "You always allowed this tool, but it has changed since then (its description, arguments or reach)."
+        reason = f"You always allowed this tool, but its {_difference(grant.scope, subject.scope)} changed since then."
         verdict = replace(verdict, basis=Basis.TOOL_CHANGED, reason=reason)
     return verdict, grant if verdict.basis is Basis.GRANT else None
+
+
+def _difference(old: str, new: str) -> str:
+    """A scope may name its parts, as in `address=…;description=…`."""
+    changed = (part.partition("=")[0] for part in new.split(";") if "=" in part and part not in old.split(";"))
+    return " and ".join(changed) or "reach"

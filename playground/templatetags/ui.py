@@ -53,7 +53,9 @@ def when(moment: datetime | None) -> str:
     """The page puts this into the reader's time zone."""
     if moment is None:
         return ""
-    return format_html('<time datetime="{}">{}</time>', moment.isoformat(timespec="seconds"), f"{moment:%d %b %H:%M} UTC")
+    return format_html(
+        '<time datetime="{}">{}</time>', moment.isoformat(timespec="seconds"), f"{moment:%d %b %H:%M} UTC"
+    )
 
 
 @register.filter

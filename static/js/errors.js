@@ -23,5 +23,5 @@ for (const name of ["pointerover", "focusin"]) {
   });
 }
 
-const linked = location.hash && document.getElementById(location.hash.slice(1));
+const linked = document.getElementById(location.hash.slice(1));
 if (linked?.closest("#turns")) requestAnimationFrame(() => reveal(linked));

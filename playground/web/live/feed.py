@@ -64,4 +64,4 @@ class Feed:
 
 
 def _only_adds_text(kind: str, data: dict[str, Any]) -> bool:
-    return kind in (EventKind.TEXT, EventKind.REASONING) and data["offset"] > 0 and not data["last"]
+    return kind in (EventKind.TEXT, EventKind.REASONING) and data.get("offset", 0) > 0 and not data["last"]
