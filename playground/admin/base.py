@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import Model
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
@@ -13,6 +14,9 @@ admin.site.index_title = "Records"
 
 
 class ReadOnly:
+    class Media:
+        css = {"all": ["css/admin.css"]}
+
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
@@ -32,3 +36,8 @@ def block(value: object) -> str:
 def list_link(model: str, label: str, **filters: object) -> str:
     query = {name: str(value) for name, value in filters.items()}
     return format_html('<a href="{}">{}</a>', reverse(f"admin:playground_{model}_changelist", query=query), label)
+
+
+def record_link(row: Model, label: str) -> str:
+    url = reverse(f"admin:playground_{row._meta.model_name}_change", args=[row.pk])
+    return format_html('<a href="{}">{}</a>', url, label)
