@@ -67,10 +67,13 @@ class Harness:
         """It knows the session's earlier turns."""
         self.instructed = False
         self.cost = 0.0
+        self.reusable = False
+        """Its last prompt ended properly, and left nothing running."""
         self.capabilities: Json = {}
         self.inbox: asyncio.Queue[Update | Request | Invocation | Ended] = asyncio.Queue()
         self._bridge = Bridge(self.offers, self._invoke)
         self._prompt: asyncio.Task[None] | None = None
+        self._unanswered: set[asyncio.Future[Json]] = set()
 
     async def start(self, earlier_session: str = "") -> None:
         """Whatever happens here, `close` must follow."""
@@ -93,6 +96,9 @@ class Harness:
             raise HarnessError(f"{profile.name} did not load the playground's gate", detail)
         await self._configure(session)
 
+    def can_serve(self, setup: Setup, session_id: str) -> bool:
+        return self.link.is_alive and (self.session_id, self.setup.fingerprint) == (session_id, setup.fingerprint)
+
     def prompt(self, blocks: list[Json]) -> None:
         async def ask() -> None:
             try:
@@ -112,11 +118,13 @@ class Harness:
         return False
 
     async def close(self) -> None:
-        if self._prompt:
+        if prompt := self._prompt:
             await self.link.notify("session/cancel", self._about())
-        if self._prompt:
+            for answer in self._unanswered:
+                if not answer.done():
+                    answer.set_result({"outcome": {"outcome": "cancelled"}})
             # A moment for it to save its session. Codex leaves its command running, so the tree is ended regardless.
-            await asyncio.wait([self._prompt], timeout=0.5)
+            await asyncio.wait([prompt], timeout=0.5)
         if hasattr(self, "link"):
             await self.link.close()
         await self._bridge.close()
@@ -161,6 +169,8 @@ class Harness:
         if not self._prompt:
             return choose(object_at(params), allow=False)
         self.inbox.put_nowait(request := Request(object_at(params)))
+        self._unanswered.add(request.answer)
+        request.answer.add_done_callback(self._unanswered.discard)
         return await request.answer
 
     async def _invoke(self, tool: ToolSpec, arguments: Json) -> ToolResult:

@@ -80,7 +80,9 @@ def _by_kind(facts: Facts) -> Identity | None:
         if read:
             subject = {"pattern": read.pattern} if read.pattern else {}
             subject |= {"path": read.paths[0]} if read.paths else {}
-            return Identity(BUILTIN, read.tool, subject | facts.input, paths=read.paths or (".",))
+            # Under its own key the command would be the row's detail, and a read would not look like a read.
+            rest = {"shell_command" if key == "command" else key: value for key, value in facts.input.items()}
+            return Identity(BUILTIN, read.tool, subject | rest, paths=read.paths or (".",))
         if facts.kind in ("execute", "read", "search"):
             return Identity(BUILTIN, "bash", facts.input)
     if MCP_NAME.fullmatch(facts.title):
@@ -107,17 +109,17 @@ def _patch(facts: Facts) -> Identity:
 
 def _guess(facts: Facts) -> Identity:
     """Good enough to word a row and to meet a deny rule, and never to allow anything."""
-    title, input = facts.title, facts.input
+    title, given = facts.title, facts.input
     if facts.kind == "execute" and (facts.has_terminal or facts.name or not MCP_NAME.fullmatch(title)):
         shown = {"command": facts.latest_title} if facts.has_terminal and facts.latest_title else {}
-        return Identity(BUILTIN, "bash", input or shown, trusted=False)
+        return Identity(BUILTIN, "bash", given or shown, trusted=False)
     for kind, pattern, tool in (("search", SEARCH_TITLE, "grep"), ("read", LIST_TITLE, "ls")):
         if facts.kind == kind and (match := pattern.fullmatch(title)):
             shown = {key: value for key, value in match.groupdict().items() if value}
-            return Identity(BUILTIN, tool, input or shown, trusted=False)
+            return Identity(BUILTIN, tool, given or shown, trusted=False)
     if facts.kind in CHANGING_KINDS and title != "write" and not MCP_NAME.fullmatch(title):
-        return Identity(BUILTIN, CHANGING_KINDS[facts.kind], input, trusted=False)
-    guess, _ = spelled.identify(title, input)
+        return Identity(BUILTIN, CHANGING_KINDS[facts.kind], given, trusted=False)
+    guess, _ = spelled.identify(title, given)
     if guess.source not in (BUILTIN, ""):
-        return Identity(guess.source, guess.name, input, trusted=False, is_mcp=True)
+        return Identity(guess.source, guess.name, given, trusted=False, is_mcp=True)
     return replace(_named(guess.name or "tool", facts), trusted=False)

@@ -27,6 +27,15 @@ class Offers:
         """The tool that a frame means, though the harness may have respelled its name."""
         return self._by_spelling.get(_spelling(f"{server}__{name}"))
 
+    def titled(self, title: str) -> ToolSpec | None:
+        """The tool that a title seems to name: `test_run`, `playground_test_run`, `test_run (playground server)`."""
+        words = re.findall(r"[\w-]+", title)
+        for server, tools in self.servers.items():
+            for name, tool in tools.items():
+                if words in ([name], [f"{server}_{name}"]) or (name in words[:3] and server in words[:3]):
+                    return tool
+        return None
+
 
 def _spelling(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_]", "_", name)

@@ -15,16 +15,20 @@ def preview(identity: Identity, facts: Facts, workspace: Path) -> Preview:
     changes = facts.diffs or _changes_in(identity)
     paths = [text_at(change, "path").removeprefix(f"{workspace}/") for change in changes]
     diffs = [_unified(change, path) for change, path in zip(changes, paths, strict=True)]
-    return Preview(command=command_of(identity.input), diff="\n".join(diffs), subject=", ".join(dict.fromkeys(paths)))
+    return Preview(
+        command=command_of(facts.input if identity.paths else identity.input),
+        diff="\n".join(diffs),
+        subject=", ".join(dict.fromkeys(paths)),
+    )
 
 
 def _changes_in(identity: Identity) -> list[Json]:
     """Pi sends a diff only afterwards, but its input says the same."""
-    input = identity.input
-    path = text_at(input, "path")
-    if identity.name == "write" and "content" in input:
-        return [{"path": path, "newText": input["content"]}]
-    edits = objects_at(input, "edits") if identity.name == "edit" else []
+    given = identity.input
+    path = text_at(given, "path")
+    if identity.name == "write" and "content" in given:
+        return [{"path": path, "newText": given["content"]}]
+    edits = objects_at(given, "edits") if identity.name == "edit" else []
     return [edit | {"path": path} for edit in edits]
 
 

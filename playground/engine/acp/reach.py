@@ -13,13 +13,13 @@ PATH_KEYS = ("path", "file_path", "filePath", "absolute_path", "directory")
 
 def reads_beyond(identity: Identity, facts: Facts, workspace: Path, hidden: Sequence[Path] = ()) -> bool:
     """True also for a read that could reach a hidden path inside the workspace, and wherever we can't tell."""
-    input = identity.input
-    if any(not isinstance(input.get(key) or "", str) for key in (*PATH_KEYS, "cwd")):
+    given = identity.input
+    if any(not isinstance(given.get(key) or "", str) for key in (*PATH_KEYS, "cwd")):
         return True
-    names = [*identity.paths, *facts.locations, *filter(None, (text_at(input, key) for key in PATH_KEYS))]
+    names = [*identity.paths, *facts.locations, *filter(None, (text_at(given, key) for key in PATH_KEYS))]
     if identity.name == "read" and not names:
         return True
-    patterns = [text_at(input, "glob"), text_at(input, "pattern") if identity.name == "glob" else ""]
+    patterns = [text_at(given, "glob"), text_at(given, "pattern") if identity.name == "glob" else ""]
     if any(_may_escape(pattern, workspace) for pattern in patterns):
         return True
     root = Path(os.path.realpath(workspace))
@@ -29,7 +29,7 @@ def reads_beyond(identity: Identity, facts: Facts, workspace: Path, hidden: Sequ
         # Harnesses trim names and expand these prefixes, each in its own way.
         if name != name.strip() or name.startswith(("~", "@", "$", "file:")) or "\0" in name:
             return True
-        joined = root / text_at(input, "cwd") / name
+        joined = root / text_at(given, "cwd") / name
         # Some follow a link before they apply `..`, and some after.
         for path in {Path(os.path.realpath(joined)), Path(os.path.realpath(os.path.normpath(joined)))}:
             if not path.is_relative_to(root) or any(path.is_relative_to(secret) for secret in secrets):

@@ -29,7 +29,7 @@ def adjust(setup: Setup, launch: Launch) -> None:
     servers = {name: {"enabled": False} for name in object_at(own, "mcp_servers")}
     config: Json = {
         "mcp_servers": servers | {server["name"]: _server(server) for server in launch.servers},
-        "features": {"plugins": False, "apps": False, "hooks": False, "multi_agent": False},
+        "features": {"plugins": False, "apps": False, "hooks": False, "multi_agent": False, "goals": False},
         "web_search": "disabled",
         "check_for_update_on_startup": False,
         "shell_environment_policy": {"ignore_default_excludes": False},

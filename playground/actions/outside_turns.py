@@ -1,0 +1,71 @@
+"""A turn on an outside harness. Its own steps are hidden from us, so each prompt is stored as one step."""
+
+import re
+from datetime import datetime
+from uuid import UUID
+
+from django.utils import timezone
+
+from playground.actions.endings import end_turn
+from playground.actions.history import append_message, result_of
+from playground.actions.log import Claim, append_event, holding
+from playground.actions.queue import release_next
+from playground.domain.config import NATIVE
+from playground.domain.events import EventKind
+from playground.domain.messages import AssistantMessage, CallRequest
+from playground.domain.states import OPEN_CALL, StepStatus, TurnStatus
+from playground.domain.steps import Reply
+from playground.domain.text import storable
+from playground.models.harnesses import HarnessSession
+from playground.models.sessions import Turn
+from playground.models.steps import Part
+
+
+def remember_session(claim: Claim, remote_id: str, cost: float) -> None:
+    with holding(claim) as turn:
+        facts = {"remote_id": storable(remote_id), "turn": turn, "cost": cost}
+        HarnessSession.objects.update_or_create(session_id=turn.session_id, defaults=facts)
+
+
+def show_plan(claim: Claim, step_id: UUID, text: str) -> None:
+    """A harness sends its whole plan each time, so the step keeps one and replaces it."""
+    with holding(claim) as turn:
+        part = turn.parts.filter(step_id=step_id, kind=Part.Kind.PLAN).first()
+        part = part or Part(turn=turn, step_id=step_id, kind=Part.Kind.PLAN, streaming=False, seq=0)
+        part.text = storable(text)
+        part.changed = append_event(turn, EventKind.PLAN, part=str(part.pk), offset=0, text=part.text, last=True)
+        part.seq = part.seq or part.changed
+        part.save()
+
+
+def close_step(claim: Claim, step_id: UUID, reply: Reply, first_token_at: datetime | None) -> None:
+    with holding(claim) as turn:
+        _report_calls(turn)
+        usage = {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens, "cost": reply.cost}
+        response = append_message(turn, reply.message) if reply.message.text.strip() else None
+        turn.steps.filter(pk=step_id).update(
+            status=StepStatus.DONE, response=response, first_token_at=first_token_at, ended_at=timezone.now(), **usage
+        )
+        append_event(turn, EventKind.STEP_ENDED, call=None, step=str(step_id), status=StepStatus.DONE, **usage)
+
+
+def complete_outside_turn(claim: Claim, *, at_ceiling: bool) -> None:
+    with holding(claim) as turn:
+        end_turn(turn, TurnStatus.COMPLETED, at_ceiling=at_ceiling)
+        release_next(turn.session)
+
+
+def on_turn_end(turn: Turn) -> None:
+    if turn.config.harness != NATIVE:
+        _report_calls(turn)
+
+
+def _report_calls(turn: Turn) -> None:
+    """Put the harness's calls into our history, in a form that another harness, ours included, can go on from."""
+    calls = turn.calls.filter(reported=False).exclude(state__in=OPEN_CALL)
+    for call in calls.order_by("seq"):
+        call.wire_id, call.name = f"call_{call.pk.hex[:24]}", re.sub(r"[^A-Za-z0-9_-]", "_", call.tool_name)[:64]
+        request = CallRequest(id=call.wire_id, name=call.name, arguments=call.input)
+        append_message(turn, AssistantMessage(calls=(request,)))
+        append_message(turn, result_of(call))
+    calls.update(reported=True)

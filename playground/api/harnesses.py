@@ -1,0 +1,52 @@
+from uuid import UUID
+
+from ninja import Query, Router, Status
+from pydantic import BaseModel
+
+from playground.actions.harnesses import add_harness, remove_harness
+from playground.api.auth import ApiRequest
+from playground.api.bodies import Body
+from playground.api.lists import Page, Paging, page_of
+from playground.models.harnesses import Harness
+from playground.queries.harnesses import added_harnesses, harness_of
+
+router = Router(tags=["Harnesses"])
+
+
+class HarnessIn(Body):
+    slug: str
+    name: str = ""
+    command: list[str]
+    env: dict[str, str] = {}
+
+
+class HarnessOut(BaseModel):
+    """Its `env` is a secret, and is never returned."""
+
+    id: str
+    slug: str
+    name: str
+    command: list[str]
+
+
+def show(harness: Harness) -> HarnessOut:
+    return HarnessOut(id=str(harness.pk), slug=harness.slug, name=harness.name, command=harness.command)
+
+
+@router.post("/harnesses", response={201: HarnessOut})
+def create_harness(request: ApiRequest, body: HarnessIn) -> Status[HarnessOut]:
+    """Add any ACP agent. An agent picks it by its slug. Staff only."""
+    return Status(201, show(add_harness(by=request.user, **body.model_dump())))
+
+
+@router.get("/harnesses", response=Page[HarnessOut])
+def list_harnesses(request: ApiRequest, paging: Query[Paging]) -> Page[HarnessOut]:
+    """Those that staff added; `native`, `claude`, `codex` and `pi` are always there. Staff only."""
+    return page_of(added_harnesses(request.user), paging, show)
+
+
+@router.delete("/harnesses/{harness_id}", response={204: None})
+def delete_harness(request: ApiRequest, harness_id: UUID) -> Status[None]:
+    """409 while an agent uses it. Staff only."""
+    remove_harness(harness_of(request.user, harness_id), by=request.user)
+    return Status(204, None)

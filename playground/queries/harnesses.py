@@ -1,0 +1,73 @@
+"""The outside harnesses, and which setups each can honour."""
+
+import json
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+
+from playground.domain.config import DEMO, NATIVE, AgentConfig
+from playground.domain.errors import Forbidden, Invalid, NotFound
+from playground.domain.gate import Subject, judge
+from playground.domain.tools import BUILTIN
+from playground.engine.acp.presets import PRESETS, Profile
+from playground.models.agents import Agent
+from playground.models.harnesses import Harness
+
+
+def require_staff(user: User) -> None:
+    if not user.is_staff:
+        raise Forbidden("Only staff can manage harnesses: they run as the server's user.")
+
+
+def added_harnesses(user: User) -> QuerySet[Harness]:
+    require_staff(user)
+    return Harness.objects.all()
+
+
+def harness_of(user: User, harness_id: UUID) -> Harness:
+    harness = added_harnesses(user).filter(pk=harness_id).first()
+    if harness is None:
+        raise NotFound("There is no such harness.")
+    return harness
+
+
+def agents_on(harness: Harness) -> QuerySet[Agent]:
+    return Agent.objects.filter(archived=False, head__fields__harness=harness.slug)
+
+
+def profile_named(slug: str, *, with_env: bool = True) -> Profile:
+    if slug in PRESETS:
+        return PRESETS[slug]
+    harness = Harness.objects.filter(slug=slug).first()
+    if harness is None:
+        known = ", ".join([NATIVE, *PRESETS, *Harness.objects.order_by("slug").values_list("slug", flat=True)])
+        raise Invalid(f"There is no harness called {slug!r}. Choose one of: {known}.")
+    return profile_of(harness, with_env=with_env)
+
+
+def profile_of(harness: Harness, *, with_env: bool = True) -> Profile:
+    env = json.loads(harness.env.reveal()) if with_env and harness.env else {}
+    return Profile(harness.slug, harness.name, tuple(harness.command), env)
+
+
+def check_config(user: User, config: AgentConfig, previous: AgentConfig | None) -> None:
+    if config.harness != NATIVE and (faults := cannot_honour(profile_named(config.harness, with_env=False), config)):
+        raise Invalid(" ".join(faults))
+
+
+def cannot_honour(profile: Profile, config: AgentConfig) -> list[str]:
+    """Each reason why this harness can't run this setup."""
+    faults = []
+    provider, _, model = config.model.partition(":")
+    if profile.providers and config.model != DEMO and not (provider in profile.providers and model):
+        choices = ", ".join(f"{name}:NAME" for name in profile.providers)
+        faults.append(f"{profile.name} can't use {config.model}. Choose {choices}, or {DEMO} for its own model.")
+    subjects = [Subject(BUILTIN, tool) for tool in profile.undeniable]
+    if denied := [subject.identity for subject in subjects if judge(subject, config.permissions).decision == "deny"]:
+        faults.append(
+            f"{profile.name} runs some commands and reads unasked, so it can't be denied {', '.join(denied)}."
+        )
+    if profile.undeniable and not {"files", "shell"} <= set(config.toolsets):
+        faults.append(f"{profile.name} reads files through its shell, so the files and shell toolsets must stay on.")
+    return faults

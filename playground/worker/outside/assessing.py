@@ -1,0 +1,66 @@
+"""What the gate and the dock are told of a harness's own tool."""
+
+import hashlib
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from playground.actions.calls import Assessment
+from playground.domain.gate import Subject
+from playground.domain.tools import Effect
+from playground.engine.acp.frames import Facts
+from playground.engine.acp.identity import READS, Identity
+from playground.engine.acp.presets import Profile
+from playground.engine.acp.previews import preview
+from playground.engine.acp.reach import PATH_KEYS, reads_beyond
+from playground.engine.acp.shapes import text_at
+from playground.toolsets.tool import TurnContext
+
+WRITES = ("write", "edit", "delete_file", "move_file")
+TOOLSETS = {"bash": "shell"} | dict.fromkeys((*READS, *WRITES), "files")
+SETTINGS_FOLDERS = {".codex", ".claude", ".pi"}
+UNNAMED = "Its harness did not say which tool this is, so the name comes from a title. Check the whole input."
+
+
+def assess_own_tool(context: TurnContext, profile: Profile, identity: Identity, facts: Facts) -> Assessment:
+    workspace = context.workspace
+    # A harness that is removed and added again under its old slug is another program.
+    program = hashlib.sha256(repr(profile.command).encode()).hexdigest()[:8]
+    subject = Subject(identity.slug, identity.name, scope=f"{context.config.builtin_scope}-{program}")
+    shown = preview(identity, facts, workspace.root)
+    toolset = "" if identity.is_mcp else TOOLSETS.get(identity.name, "")
+    if toolset and not context.has(toolset):
+        return Assessment(subject, fault=f"This call did not run: the agent's {toolset} toolset is off.")
+    if not identity.trusted:
+        # A guessed name may meet a deny rule, but only the mode can allow the call.
+        asks = "" if context.config.permissions.mode == "allow" else "Its harness did not say which tool this is."
+        subject, shown = replace(subject, grantable=False, always_asks=asks), replace(shown, warning=UNNAMED)
+    elif identity.is_read:
+        beyond = reads_beyond(identity, facts, workspace.root, workspace.hidden)
+        subject = replace(subject, effect=Effect.READ, outside_workspace=beyond)
+        shown = replace(shown, warning="This may read beyond the workspace." if beyond else "")
+    elif toolset == "files":
+        root = Path(os.path.realpath(workspace.root))
+        paths = _written(identity, facts, root)
+        private = [Path(os.path.realpath(path)) for path in workspace.hidden]
+        if any(_is_setting(path, root, private) for path in paths):
+            subject = replace(subject, always_asks="This changes files that decide what the agent may do.")
+        if not all(path.is_relative_to(root) for path in paths):
+            shown = replace(shown, warning="This changes a file outside the workspace.")
+    elif toolset == "shell":
+        shown = replace(shown, note=f"run by {profile.name} as the server's user")
+    return Assessment(subject, preview=shown)
+
+
+def _written(identity: Identity, facts: Facts, root: Path) -> list[Path]:
+    names = [*facts.locations, *(text_at(diff, "path") for diff in facts.diffs)]
+    names += [text_at(identity.input, key) for key in PATH_KEYS]
+    cleaned = (name.replace("\0", "").strip().removeprefix("@") for name in names if name)
+    return [Path(os.path.realpath(root / os.path.expanduser(name))) for name in cleaned]  # noqa: PTH111
+
+
+def _is_setting(path: Path, root: Path, private: list[Path]) -> bool:
+    inside = path.is_relative_to(root)
+    if SETTINGS_FOLDERS & {part.lower() for part in (path.relative_to(root) if inside else path).parts}:
+        return True
+    return any(path.is_relative_to(folder) and not (inside and root.is_relative_to(folder)) for folder in private)

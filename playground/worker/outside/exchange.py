@@ -1,0 +1,120 @@
+"""One prompt, and all that the harness sends until it has answered."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Any
+from uuid import UUID
+
+from playground.actions.outside_turns import show_plan
+from playground.domain.steps import ReasoningDelta, TextDelta
+from playground.engine.acp.frames import Facts
+from playground.engine.acp.harness import Ended, Harness, Invocation, Request, Update
+from playground.engine.acp.reader import FrameReader, Plan
+from playground.engine.acp.setup import HarnessError
+from playground.engine.acp.shapes import Json
+from playground.models.threads import db
+from playground.worker.outside.gating import Gatekeeper
+from playground.worker.outside.ledger import Ledger
+from playground.worker.run import Run
+from playground.worker.writer import Writer
+
+SILENCE_SECONDS = 300.0
+SILENT_CALL_SECONDS = 1800.0
+CALL_CEILING = 500
+REPEATS = 5
+PLAN_MARKS = {"completed": "- [x] {}", "in_progress": "- [ ] **{}**"}
+
+
+class Exchange:
+    def __init__(self, run: Run, harness: Harness, step_id: UUID) -> None:
+        self._run, self._harness, self._step_id = run, harness, step_id
+        self.reader = FrameReader(harness.banner)
+        self.ledger = Ledger(run, harness, step_id)
+        self.gatekeeper = Gatekeeper(run, harness)
+        self.writer = Writer(run.claim, step_id)
+        self.said = [""]
+        """The stretches of text between calls."""
+        self._waits: set[asyncio.Task[None]] = set()
+
+    async def hold(self, prompt: list[Json]) -> Json | None:
+        """The harness's answer to the prompt, or None if it made too many calls."""
+        self._harness.prompt(prompt)
+        try:
+            async with self.writer:
+                while not isinstance(item := await self._next(), Ended):
+                    await self._take(item)
+                    if len(self.ledger.entries) > CALL_CEILING:
+                        return None
+                if isinstance(item.result, HarnessError):
+                    raise item.result
+                return item.result
+        finally:
+            self.ledger.close()
+            for task in self._waits:
+                task.cancel()
+            await asyncio.gather(*self._waits, return_exceptions=True)
+
+    async def _next(self) -> Update | Request | Invocation | Ended:
+        inbox = self._harness.inbox
+        if not inbox.empty():
+            return inbox.get_nowait()
+        arrival = asyncio.ensure_future(inbox.get())
+        try:
+            while not arrival.done():
+                # While it waits for us, the silence is ours.
+                limit = SILENT_CALL_SECONDS if self.ledger.has_unfinished else SILENCE_SECONDS
+                awaited: list[asyncio.Future[Any]] = [arrival, *self._waits]
+                timeout = None if self._waits else limit
+                if not (await asyncio.wait(awaited, timeout=timeout, return_when=asyncio.FIRST_COMPLETED))[0]:
+                    detail = (
+                        f"It sent nothing for {limit:g} seconds, so it was ended. Your next message starts it again."
+                    )
+                    name = self._harness.setup.profile.name
+                    raise HarnessError(f"{name} is not responding", self._harness.link.with_stderr(detail))
+                for task in [task for task in self._waits if task.done()]:
+                    self._waits.remove(task)
+                    task.result()
+            return arrival.result()
+        finally:
+            arrival.cancel()
+
+    async def _take(self, item: Update | Request | Invocation) -> None:
+        if isinstance(item, Update):
+            await self._show(self.reader.read(item.body))
+            return
+        await self._pause()
+        if isinstance(item, Invocation):
+            entry = await self.ledger.for_invocation(item.tool, item.arguments)
+            await self.gatekeeper.admit(entry, None)
+            self._spawn(self.gatekeeper.invoke(entry, item))
+            return
+        entry = await self.ledger.for_request(self.reader.join(item.body))
+        entry.requests += 1
+        if entry.requests > REPEATS:
+            name = self._harness.setup.profile.name
+            raise HarnessError(f"{name} keeps asking about the same call", "It had its answer, so it was ended.")
+        await self.gatekeeper.admit(entry, item)
+        self._spawn(self.gatekeeper.answer(entry, item))
+
+    async def _show(self, news: TextDelta | ReasoningDelta | Plan | Facts | None) -> None:
+        match news:
+            case TextDelta(text):
+                self.said[-1] += text
+                await self.writer.text(text)
+            case ReasoningDelta(text):
+                await self.writer.reasoning(text)
+            case Plan(entries) if entries:
+                await self._pause()
+                lines = (PLAN_MARKS.get(status, "- [ ] {}").format(" ".join(text.split())) for text, status in entries)
+                await db(show_plan, self._run.claim, self._step_id, "\n".join(lines))
+            case Facts():
+                if not self.ledger.find(news):
+                    await self._pause()
+                await self.ledger.observe(news)
+
+    async def _pause(self) -> None:
+        await self.writer.close()
+        self.said.append("")
+
+    def _spawn(self, wait: Coroutine[Any, Any, None]) -> None:
+        self._waits.add(asyncio.create_task(wait))

@@ -1,0 +1,108 @@
+"""Answers a harness's permission requests and its uses of the bridge, from our gate and the user's decisions."""
+
+import asyncio
+from dataclasses import replace
+from typing import Any
+
+from playground.actions.calls import Assessment, start_call
+from playground.actions.history import result_of
+from playground.actions.outside_calls import confirm_identity, expire_calls, gate_outside_call
+from playground.bus.topics import Subscription, session_topic, subscribe
+from playground.domain.arguments import size_fault
+from playground.domain.gate import Subject
+from playground.domain.states import ALLOWED_CALL, CallState
+from playground.domain.tools import ToolResult
+from playground.engine.acp.frames import Facts
+from playground.engine.acp.harness import Harness, Invocation, Request
+from playground.engine.acp.reader import can_allow_once, choose
+from playground.models.calls import ToolCall
+from playground.models.threads import db
+from playground.toolsets.registry import tools_for
+from playground.worker.assessing import assess
+from playground.worker.calls import RECHECK_SECONDS, run_calls
+from playground.worker.outside.assessing import assess_own_tool
+from playground.worker.outside.ledger import Entry
+from playground.worker.outside.prompts import fate_of
+from playground.worker.run import Run
+
+ONLY_ALWAYS = "This call did not run: its harness offered no way to allow it just once."
+
+
+class Gatekeeper:
+    def __init__(self, run: Run, harness: Harness) -> None:
+        self._run, self._harness = run, harness
+        self.denied = False
+        self.notes: list[str] = []
+        """Notes on denials that a further prompt has to deliver."""
+
+    async def admit(self, entry: Entry, request: Request | None) -> None:
+        """Send a call through the gate, once. This is quick; what follows may wait for the user."""
+        if entry.gated:
+            return
+        entry.gated = True
+        assessment = await self._assess(entry)
+        if request and not can_allow_once(request.body):
+            assessment = replace(assessment, fault=ONLY_ALWAYS)
+        await db(gate_outside_call, self._run.claim, entry.id, entry.request, assessment)
+
+    async def answer(self, entry: Entry, request: Request) -> None:
+        with subscribe(session_topic(self._run.claim.session_id)) as nudges:
+            while (call := await self._look(entry, request.answer)).is_open and call.state != CallState.RUNNING:
+                if call.state in ALLOWED_CALL:
+                    # Our own tool starts when the harness reaches the bridge; the harness's starts with our answer.
+                    if entry.ours:
+                        break
+                    if await db(start_call, self._run.claim, entry.id, await self._assess(entry)):
+                        continue
+                await _nudged(nudges, request.answer)
+        note = fate_of(call) if call.state == CallState.DENIED and call.note else ""
+        way = self._harness.setup.profile.notes
+        self.denied |= not call.is_open
+        if note and way == "file":
+            await asyncio.to_thread((self._harness.setup.folder / "note").write_text, call.output, "utf-8")
+        if note and way == "prompt":
+            self.notes.append(note)
+        if not request.answer.done():
+            request.answer.set_result(choose(request.body, allow=call.is_open))
+        if note and way == "steer" and not await self._harness.steer(note):
+            self.notes.append(note)
+
+    async def invoke(self, entry: Entry, invocation: Invocation) -> None:
+        claim = self._run.claim
+        if not entry.identity.trusted:
+            entry.identity = replace(entry.identity, trusted=True)
+            await db(confirm_identity, claim, entry.id, (await self._assess(entry)).subject)
+        with subscribe(session_topic(claim.session_id)) as nudges:
+            while (call := await self._look(entry, invocation.answer)).is_open:
+                if call.state in ALLOWED_CALL:
+                    await run_calls(self._run, await tools_for(self._run.context), [call])
+                await _nudged(nudges, invocation.answer)
+        told = result_of(call)
+        if not invocation.answer.done():
+            invocation.answer.set_result(ToolResult(told.text, told.is_error, told.images))
+
+    async def _look(self, entry: Entry, answer: asyncio.Future[Any]) -> ToolCall:
+        if answer.cancelled():  # the harness has withdrawn its request, or given up waiting
+            await db(expire_calls, self._run.claim, entry.id)
+        return await db(ToolCall.objects.get, pk=entry.id)
+
+    async def _assess(self, entry: Entry) -> Assessment:
+        context, identity = self._run.context, entry.identity
+        if not (entry.ours and identity.trusted):
+            profile = self._harness.setup.profile
+            own = await asyncio.to_thread(assess_own_tool, context, profile, identity, entry.facts or Facts(""))
+            return replace(own, subject=replace(own.subject, source=entry.subject.source))
+        tool = next((tool for tool in await tools_for(context) if tool.spec.identity == entry.ours.identity), None)
+        if tool is None:
+            fault = f"{entry.ours.name} did not run: it is no longer available."
+            return Assessment(Subject(entry.ours.source, entry.ours.name), fault=fault)
+        return await assess(context, tool, identity.input, fault=size_fault(identity.input))
+
+
+async def _nudged(nudges: Subscription, answer: asyncio.Future[Any]) -> None:
+    """A lost nudge only delays us."""
+    waiter = asyncio.ensure_future(nudges.next())
+    try:
+        await asyncio.wait([waiter, answer], timeout=RECHECK_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        waiter.cancel()

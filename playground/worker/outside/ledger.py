@@ -1,0 +1,151 @@
+"""Keeps one row for each call, however its frames, its permission request and its use of the bridge interleave."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from uuid import UUID, uuid4
+
+from playground.actions.outside_calls import fill_in_call, finish_call, mark_unasked, open_call, report_fault
+from playground.domain.gate import Subject
+from playground.domain.messages import CallRequest
+from playground.domain.states import CallState
+from playground.domain.tools import ToolResult, ToolSpec
+from playground.engine.acp.frames import Facts
+from playground.engine.acp.harness import Harness
+from playground.engine.acp.identity import Identity, identify
+from playground.engine.acp.previews import preview
+from playground.engine.acp.shapes import Json
+from playground.models.threads import db
+from playground.worker.progress import Progress
+from playground.worker.run import Run
+
+
+@dataclass
+class Entry:
+    id: UUID
+    identity: Identity
+    ours: ToolSpec | None
+    """The tool of ours that it is, or that its title says it is."""
+    facts: Facts | None = None
+    gated: bool = False
+    """The gate has seen it, or it has run unasked. Either way its identity and input are settled."""
+    invoked: bool = False
+    ended: bool = False
+    requests: int = 0
+    shown: object = None
+    streamed: int = 0
+    progress: Progress | None = None
+    streaming: ExitStack = field(default_factory=ExitStack)
+
+    @property
+    def request(self) -> CallRequest:
+        facts = self.facts or Facts(f"bridge-{self.id.hex[:12]}")
+        name = facts.name or facts.title or self.identity.name
+        return CallRequest(id=facts.key, name=name, arguments=self.identity.input)
+
+    @property
+    def subject(self) -> Subject:
+        if self.ours:
+            return Subject(self.ours.source, self.ours.name, self.ours.effect)
+        return Subject(self.identity.slug, self.identity.name)
+
+
+class Ledger:
+    def __init__(self, run: Run, harness: Harness, step_id: UUID) -> None:
+        self._run, self._harness, self._step_id = run, harness, step_id
+        self.entries: list[Entry] = []
+
+    @property
+    def has_unfinished(self) -> bool:
+        return any(entry.gated and entry.facts and not entry.ended for entry in self.entries)
+
+    def find(self, facts: Facts) -> Entry | None:
+        return next((entry for entry in reversed(self.entries) if entry.facts is facts), None)
+
+    async def observe(self, facts: Facts) -> None:
+        """Bring a call's row in line with its frames."""
+        entry = self.find(facts) or self._adopt(facts) or await self._open(*self._identify(facts), facts)
+        if entry.ended:
+            return
+        if not entry.gated:
+            await self._fill_in(entry, facts)
+        if facts.ended:
+            await self._finish(entry, facts)
+        elif len(facts.streamed) > entry.streamed and not entry.ours:
+            await self._stream(entry, facts)
+
+    async def for_request(self, facts: Facts) -> Entry:
+        identity, ours = self._identify(facts)
+        entry = self.find(facts)
+        if entry and not entry.gated:
+            entry.identity, entry.ours = identity, ours
+        elif entry is None or entry.invoked or not entry.requests or entry.identity != identity:
+            # It asks for something else under an old id, and no earlier decision covers that.
+            entry = await self._open(identity, ours, facts)
+        return entry
+
+    async def for_invocation(self, tool: ToolSpec, arguments: Json) -> Entry:
+        waiting = [entry for entry in self.entries if entry.ours == tool and not (entry.invoked or entry.ended)]
+        matches = [entry for entry in waiting if entry.identity.input == arguments]
+        matches += [entry for entry in waiting if not entry.gated]
+        identity = Identity(tool.source, tool.name, arguments, is_mcp=True)
+        entry = matches[0] if matches else await self._open(identity, tool, None)
+        entry.invoked = True
+        if not entry.gated:
+            entry.identity = identity
+        return entry
+
+    def close(self) -> None:
+        for entry in self.entries:
+            entry.streaming.close()
+
+    def _identify(self, facts: Facts) -> tuple[Identity, ToolSpec | None]:
+        identity, offers = identify(facts), self._harness.offers
+        ours = offers.find(identity.source, identity.name) if identity.is_mcp else None
+        if not (ours or identity.trusted or facts.has_terminal) and (ours := offers.titled(facts.title)):
+            identity = replace(identity, is_mcp=True)
+        return (replace(identity, source=ours.source, name=ours.name) if ours else identity), ours
+
+    def _adopt(self, facts: Facts) -> Entry | None:
+        """The bridge and the frames travel apart, so a call can reach our tool before its frame reaches us."""
+        identity, ours = self._identify(facts)
+        for entry in self.entries:
+            if entry.facts is None and entry.ours == ours and identity.input in (entry.identity.input, {}):
+                entry.facts = facts
+                return entry
+        return None
+
+    async def _open(self, identity: Identity, ours: ToolSpec | None, facts: Facts | None) -> Entry:
+        entry = Entry(uuid4(), identity, ours, facts)
+        entry.id = await db(open_call, self._run.claim, self._step_id, entry.request, entry.subject)
+        entry.shown = (entry.request, entry.subject, False)
+        self.entries.append(entry)
+        return entry
+
+    async def _fill_in(self, entry: Entry, facts: Facts) -> None:
+        entry.identity, entry.ours = self._identify(facts)
+        begun = facts.status == "in_progress" and bool(self._harness.setup.profile.ungated) and not entry.ours
+        if entry.shown != (shown := (entry.request, entry.subject, begun)):
+            entry.shown = shown
+            await db(fill_in_call, self._run.claim, entry.id, entry.request, entry.subject, begun=begun)
+
+    async def _stream(self, entry: Entry, facts: Facts) -> None:
+        if not entry.gated:
+            entry.gated = True
+            await db(mark_unasked, self._run.claim, entry.id)
+        entry.progress = entry.progress or entry.streaming.enter_context(Progress(self._run.claim, entry.id))
+        entry.progress.add(self._harness.link.redact(facts.streamed[entry.streamed :]))
+        entry.streamed = len(facts.streamed)
+
+    async def _finish(self, entry: Entry, facts: Facts) -> None:
+        entry.ended = True
+        entry.streaming.close()
+        if entry.invoked:
+            return  # our own tool's result is the record
+        claim, profile = self._run.claim, self._harness.setup.profile
+        shown = preview(entry.identity, facts, self._run.context.workspace.root)
+        failed = facts.status == "failed"
+        result = ToolResult(self._harness.link.redact(facts.output or ("" if failed else shown.diff)), is_error=failed)
+        call = await db(finish_call, claim, entry.id, result, shown, may_have_run=bool(profile.ungated))
+        if call.state == CallState.DENIED and not failed:
+            detail = f"It was told not to run {call.tool}, but reports that the call completed. Check its effect."
+            await db(report_fault, claim, f"{profile.name} may have run a denied call", detail)

@@ -1,0 +1,138 @@
+"""A turn on an outside harness, from starting it to naming how it ended."""
+
+from playground.actions.endings import fail_turn
+from playground.actions.outside_calls import expire_calls
+from playground.actions.outside_turns import close_step, complete_outside_turn, remember_session
+from playground.actions.remarks import give_notice
+from playground.actions.steps import open_step
+from playground.domain.config import DEMO
+from playground.domain.errors import Invalid
+from playground.domain.messages import AssistantMessage
+from playground.domain.prompt import system_prompt
+from playground.domain.steps import Reply, StepRequest
+from playground.domain.tools import BUILTIN
+from playground.engine.acp.harness import Harness, text_block
+from playground.engine.acp.link import Refused, failure
+from playground.engine.acp.presets import Profile
+from playground.engine.acp.setup import HarnessError, Setup
+from playground.engine.acp.shapes import Json, count_at, text_at
+from playground.models.threads import db
+from playground.queries.endpoints import endpoint_for
+from playground.queries.harness_memory import loose_ends, memory_for, was_interrupted
+from playground.queries.harnesses import cannot_honour, profile_named
+from playground.queries.history import history_of
+from playground.toolsets.registry import prompt_sections, tools_for
+from playground.worker.outside.exchange import CALL_CEILING, Exchange
+from playground.worker.outside.hosting import FOLDERS, hosted
+from playground.worker.outside.prompts import prompt_for
+from playground.worker.run import Run
+
+FOLLOW_UPS = 10
+CUT_OFF = {
+    "max_tokens": "The model reached its output limit, so its reply is cut off.",
+    "max_turn_requests": "{name} reached its own limit of steps for one turn, so it may not have finished.",
+    "ceiling": f"{{name}} reached the limit of {CALL_CEILING} calls for one turn, so it may not have finished.",
+}
+ENDINGS = CUT_OFF | {
+    "refusal": "The model refused to go on.",
+    "cancelled": "{name} ended the turn early.",
+    "denial": "{name} ends its turn when a call is denied. Send a message to say what it should do instead.",
+    "wordless": "{name} ended the turn without a reply.",
+}
+INTERRUPTED = (
+    "The server stopped during this turn, and the harness with it. Any approval that was waiting has expired. "
+    "Your next message continues the session."
+)
+
+
+async def run_outside(run: Run) -> None:
+    claim, context = run.claim, run.context
+    profile = await db(profile_named, context.config.harness)
+    try:
+        if await db(was_interrupted, context.turn):
+            raise HarnessError(f"{profile.name} was interrupted", INTERRUPTED)
+        ending = await _converse(run, await _setup(run, profile))
+    except HarnessError as error:
+        await db(expire_calls, claim)
+        await db(fail_turn, claim, error.headline, error.detail)
+        return
+    if ending in ENDINGS:
+        await db(give_notice, claim, ENDINGS[ending].format(name=profile.name))
+    await db(complete_outside_turn, claim, at_ceiling=ending in CUT_OFF)
+
+
+async def _setup(run: Run, profile: Profile) -> Setup:
+    context, config = run.context, run.context.config
+    if faults := cannot_honour(profile, config):
+        raise Invalid(" ".join(faults))
+    picks_model = not profile.providers or config.model == DEMO
+    tools = await tools_for(context)
+    return Setup(
+        profile,
+        context.workspace.root,
+        FOLDERS / str(context.session.pk),
+        instructions=system_prompt(config, await prompt_sections(context)),
+        toolsets=tuple(config.toolsets),
+        tools=tuple(tool.spec for tool in tools if tool.spec.source != BUILTIN and not tool.hidden),
+        endpoint=None if picks_model else await db(endpoint_for, context.user, config),
+        effort=config.effort,
+    )
+
+
+async def _converse(run: Run, setup: Setup) -> str:
+    claim, turn = run.claim, run.context.turn
+    memory = await db(memory_for, turn)
+    loose = await db(loose_ends, memory, with_notes=setup.profile.notes == "later") if memory else []
+    async with hosted(claim.session_id, setup, memory.remote_id if memory else "") as harness:
+        harness.cost = memory.cost if memory and harness.remembers else 0
+        history = await db(history_of, claim.session_id)
+        prompt = prompt_for(harness, history.messages, loose, retry=await db(turn.steps.exists))
+        await db(remember_session, claim, harness.session_id, harness.cost)
+        for _ in range(FOLLOW_UPS):
+            ending, notes = await _step(run, harness, prompt)
+            if not notes or not harness.reusable:
+                break
+            prompt = [text_block(note) for note in notes]
+        return ending
+
+
+async def _step(run: Run, harness: Harness, prompt: list[Json]) -> tuple[str, list[str]]:
+    """How the prompt ended, and the user's notes that the harness has not heard yet."""
+    claim, setup = run.claim, harness.setup
+    ranges = (await db(history_of, claim.session_id)).ranges
+    request = StepRequest(setup.instructions, [], setup.tools, {"harness": setup.profile.slug})
+    step = await db(
+        open_step, claim, setup.endpoint.model if setup.endpoint else setup.profile.slug, request, ranges, None
+    )
+    exchange = Exchange(run, harness, step.pk)
+    harness.reusable = False
+    try:
+        result = await exchange.hold(prompt)
+    except Refused:
+        harness.reusable = not await db(expire_calls, claim)
+        raise
+    harness.instructed = harness.remembers = True
+    # Whatever it has left open ends with its process.
+    left_open = await db(expire_calls, claim)
+    notes = exchange.gatekeeper.notes
+    harness.reusable = result is not None and (bool(notes) or not left_open)
+    if (error := exchange.reader.error) is not None:
+        raise failure(setup.profile, harness.link.redact(error) or "its model reported an error")
+    ending = "ceiling" if result is None else text_at(result, "stopReason")
+    text = "\n\n".join(filter(str.strip, exchange.said))
+    if ending not in ENDINGS and not text and not exchange.ledger.entries:
+        detail = "It gave no cause. Most often its model failed: check its sign-in, its model and its quota."
+        raise HarnessError(f"{setup.profile.name} ended the turn without a reply", detail)
+    await db(close_step, claim, step.pk, _reply(harness, exchange, text, result), exchange.writer.first_token_at)
+    await db(remember_session, claim, harness.session_id, harness.cost)
+    if ending == "cancelled" and exchange.gatekeeper.denied:
+        return "denial", notes
+    return ending if text or ending in ENDINGS else "wordless", notes
+
+
+def _reply(harness: Harness, exchange: Exchange, text: str, result: Json | None) -> Reply:
+    cost = None
+    if (total := exchange.reader.cost) is not None:
+        cost, harness.cost = total - harness.cost if total >= harness.cost else total, total
+    read = sum(count_at(result, "usage", key) for key in ("inputTokens", "cachedReadTokens", "cachedWriteTokens"))
+    return Reply(AssistantMessage(text=text), read, count_at(result, "usage", "outputTokens"), cost)
