@@ -240,6 +240,20 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='playground.revision'),
         ),
         migrations.CreateModel(
+            name='Harness',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('slug', models.SlugField(max_length=40, unique=True)),
+                ('name', models.CharField(max_length=100)),
+                ('command', models.JSONField()),
+                ('env', models.ForeignKey(help_text='A JSON object.', null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='playground.secret')),
+            ],
+            options={
+                'verbose_name_plural': 'harnesses',
+            },
+        ),
+        migrations.CreateModel(
             name='Session',
             fields=[
                 ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
@@ -427,6 +441,20 @@ class Migration(migrations.Migration):
                 ('discarded', models.BooleanField(default=False, help_text='Its step was cut short and asked again.')),
                 ('step', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='parts', to='playground.step')),
                 ('turn', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='parts', to='playground.turn')),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
+            name='HarnessSession',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('remote_id', models.TextField()),
+                ('cost', models.FloatField(default=0, help_text='The total that it last reported, in US dollars.')),
+                ('session', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.session')),
+                ('turn', models.ForeignKey(help_text='The last that it was sent.', on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.turn')),
             ],
             options={
                 'abstract': False,
