@@ -1,10 +1,106 @@
+"""The apps that a user may use, and what is known of each. Any other app is not found."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
-from playground.models.apps import App
+from playground.domain.apps.addresses import Address, slug_of
+from playground.domain.apps.listings import ListedTool, Listing
+from playground.domain.config import AgentConfig
+from playground.domain.errors import Invalid, NotFound
+from playground.models.apps import App, Connection, ConnectionSecret
+from playground.models.secrets import UnreadableSecret
+from resolver import spell_slug
+
+
+@dataclass(frozen=True)
+class Standing:
+    app: App
+    connection: Connection
+    """Unsaved, if the user has never used the app."""
+
+    @property
+    def name(self) -> str:
+        return name_of(self.app)
+
+    @cached_property
+    def address(self) -> Address:
+        return readable_address(self.app)
+
+    @property
+    def has_secrets(self) -> bool:
+        """Whether the user has a key or a sign-in to take back."""
+        kept = Q(key=ConnectionSecret.KEYS) | Q(key__contains="/tokens/")
+        return ConnectionSecret.objects.filter(kept, connection_id=self.connection.pk).exists()
+
+
+def readable_address(app: App) -> Address:
+    """Blank if the secret key has changed, so that staff can still enter it again."""
+    try:
+        return app.address()
+    except UnreadableSecret:
+        return Address()
+
+
+def name_of(app: App) -> str:
+    return app.name or app.server_title or spell_slug(app.slug)
 
 
 def apps_usable_by(user: User) -> QuerySet[App]:
     if user.is_staff:
         return App.objects.all()
     return App.objects.filter(Q(for_everyone=True) | Q(pk__in=user.apps.values("pk")))
+
+
+def app_for(user: User, **lookup: object) -> App:
+    app = apps_usable_by(user).filter(**lookup).select_related("secret").first()
+    if app is None:
+        raise NotFound("There is no such app, or staff have not let you use it.")
+    return app
+
+
+def app_called(user: User, name: str) -> App | None:
+    """The app that a model most likely means by "GitHub", "google_calendar" or a slug."""
+
+    def plain(text: str) -> str:
+        return slug_of(text).replace("-", "").replace("_", "") or text
+
+    apps = list(apps_usable_by(user))
+    close = (app for app in apps if plain(name) in (plain(app.slug), plain(name_of(app))))
+    return next((app for app in apps if app.slug == name), None) or next(close, None)
+
+
+def standings_of(user: User) -> list[Standing]:
+    known = {each.app_id: each for each in Connection.objects.filter(user=user).defer("tools")}
+    return [Standing(app, known.get(app.pk) or Connection(app=app, user=user)) for app in apps_usable_by(user)]
+
+
+def standing_of(user: User, app: App) -> Standing:
+    connection = Connection.objects.filter(user=user, app=app).defer("tools").first()
+    return Standing(app, connection or Connection(app=app, user=user))
+
+
+def stored_listing(connection: Connection) -> Listing:
+    tools = Connection.objects.filter(pk=connection.pk).values_list("tools", flat=True).first() or []
+    return Listing(tuple(ListedTool(**tool) for tool in tools))
+
+
+def keys_of(connection: Connection) -> dict[str, str]:
+    """A key that can no longer be decrypted counts as missing, so the user is asked for it again."""
+    stored = ConnectionSecret.objects.filter(connection_id=connection.pk, key=ConnectionSecret.KEYS).first()
+    with suppress(UnreadableSecret):
+        return dict(json.loads(stored.reveal())) if stored else {}
+    return {}
+
+
+def check_config(user: User, config: AgentConfig, previous: AgentConfig | None) -> None:
+    """An app that has gone since it was chosen must not block every other change to the agent."""
+    if added := set(config.apps) - set(previous.apps if previous else ()):
+        usable = list(apps_usable_by(user).values_list("slug", flat=True))
+        if missing := sorted(added - set(usable)):
+            choice = f"You can use: {', '.join(usable)}." if usable else "Staff add apps on the Apps page."
+            raise Invalid(f"apps: you have no app “{missing[0]}”. {choice}")

@@ -15,6 +15,7 @@ BEARER = "bearer"
 
 _SLUG = re.compile(r"[a-z0-9]+(?:[-_][a-z0-9]+)*")
 _INPUT = re.compile(r"\$\{input:([\w.-]{1,100})\}")
+_ISSUER = re.compile(r"(https://[\w.-]+|http://(localhost|127\.0\.0\.1))(:\d{1,5})?(/[\w-][\w.-]*)*/?", re.ASCII)
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 _HEADER_VALUE = re.compile(r"[\t\x20-\x7e]*")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -32,8 +33,22 @@ class Address:
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
     url: str = field(default="", repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    issuer: str = ""
+    client_id: str = ""
+    client_secret: str = field(default="", repr=False)
+    """An OAuth client that staff registered, for a server that lets none register itself."""
     keys: tuple[str, ...] = field(default=(), repr=False)
     """The user's keys that were filled in."""
+
+    @property
+    def where(self) -> str:
+        """The program or the host. The rest of a command or a URL may hold a password."""
+        return (re.split(r"[/\\]", self.command[0])[-1] if self.command else urlsplit(self.url).netloc)[:200]
+
+    @property
+    def target(self) -> tuple[object, ...]:
+        """What a grant, a key and a sign-in were given for."""
+        return self.command, self.folder, self.url
 
     @property
     def inputs(self) -> list[str]:
@@ -106,6 +121,9 @@ def _check_url(address: Address) -> None:
         raise Invalid("Take the password out of the URL and send it in an Authorization header, which is encrypted.")
     if address.env or address.folder:
         raise Invalid("Environment values and a folder go with a command. A URL takes headers.")
+    has_client = address.issuer or address.client_id or address.client_secret
+    if has_client and not (address.client_id and _ISSUER.fullmatch(address.issuer)):
+        raise Invalid("An OAuth client needs its id, and its issuer: an https:// address with no query.")
     for name, value in address.headers.items():
         if not _HEADER_NAME.fullmatch(name):
             raise Invalid("A header's name holds only letters, digits and hyphens.")
@@ -118,6 +136,16 @@ def check_slug(slug: str) -> None:
         raise Invalid(f"A slug is up to {SLUG_LENGTH} lower-case letters and digits, joined by single - or _.")
     if slug in RESERVED_SLUGS:
         raise Invalid(f"The slug “{slug}” belongs to the built-in tools. Choose another.")
+
+
+def checked_key(key: object) -> str:
+    """A key as it was meant: copying one often picks up a line break, or the word in front of it."""
+    key = key.strip().removeprefix("Bearer ").strip() if isinstance(key, str) else ""
+    if not key:
+        raise Invalid("Enter the key.")
+    if len(key) > 16_000 or not _HEADER_VALUE.fullmatch(key):
+        raise Invalid("A key is one line of plain ASCII. Copy it again.")
+    return key
 
 
 def slug_of(name: str) -> str:

@@ -35,13 +35,16 @@ class ListedTool:
         return {self.renamed.get(name, name): value for name, value in arguments.items()}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Listing:
-    """Compared by identity, so that what is derived from thousands of tools can be cached for each listing."""
-
     tools: tuple[ListedTool, ...] = ()
     title: str = ""
     """The server's own title, never its `name`, which is for programs."""
+
+    @cached_property
+    def mark(self) -> str:
+        facts = [(t.name, t.title, t.read_only, t.off, t.description_mark, t.schema_mark) for t in self.tools]
+        return _mark(facts)
 
     @cached_property
     def by_name(self) -> dict[str, ListedTool]:

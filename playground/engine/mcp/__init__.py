@@ -1,1 +1,49 @@
-"""The MCP client: transports, one connection, a link that keeps one alive, and the pool of links."""
+"""The MCP client. The SDK takes most of a second to import, so these doors load it on first use, off the loop."""
+
+import asyncio
+import importlib
+import sys
+from typing import TYPE_CHECKING
+
+from playground.domain.apps.failures import AppDown
+from playground.domain.apps.listings import Listing
+from playground.engine.mcp import pool
+from playground.engine.mcp.servers import Server
+
+if TYPE_CHECKING:
+    from playground.engine.mcp.links import Link
+    from playground.engine.mcp.oauth import Account
+
+
+async def link_to(server: Server) -> "Link":
+    await _load()
+    from playground.engine.mcp.links import Link
+
+    return pool.find(server) or pool.start(Link(server))
+
+
+async def account_at(server: Server) -> "Account":
+    await _load()
+    from playground.engine.mcp.oauth import Account
+
+    return Account(server)
+
+
+async def try_out(server: Server) -> Listing | AppDown:
+    """Connect afresh, report what was found, and hang up."""
+    await _load()
+    from playground.engine.mcp.connections import connect
+
+    news: Listing | AppDown
+    try:
+        async with connect(server.address, (await account_at(server)).auth()) as connection:
+            news = connection.listing
+    except AppDown as failure:
+        news = failure
+    await server.report(news)
+    return news
+
+
+async def _load() -> None:
+    if not hasattr(sys.modules.get(f"{__name__}.links"), "Link"):
+        await asyncio.to_thread(importlib.import_module, f"{__name__}.links")

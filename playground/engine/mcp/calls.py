@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 
 @dataclass(frozen=True)
-class Question:
-    """An elicitation: a form to fill in, or a page to visit."""
+class Elicitation:
+    """A form to fill in, or a page to visit."""
 
     message: str
     schema: dict[str, Any] = field(default_factory=dict)
@@ -27,7 +27,7 @@ class Request:
     name: str
     arguments: dict[str, Any]
     seconds: float
-    ask: Callable[[Question], Coroutine[Any, Any, Answer]]
+    ask: Callable[[Elicitation], Coroutine[Any, Any, Answer]]
     progress: Callable[[str], Coroutine[Any, Any, None]]
 
 
@@ -42,7 +42,7 @@ class Flight:
         self._card = asyncio.Lock()
         self._over = False
 
-    async def ask(self, question: Question) -> Answer:
+    async def ask(self, question: Elicitation) -> Answer:
         """The SDK asks from a task of its own, which would outlive a call that is stopped or loses its server."""
         task = asyncio.create_task(self._ask_off_the_clock(question), context=self._context.copy())
         self.questions.add(task)
@@ -53,7 +53,7 @@ class Flight:
             task.cancel()
             self.questions.discard(task)
 
-    async def _ask_off_the_clock(self, question: Question) -> Answer:
+    async def _ask_off_the_clock(self, question: Elicitation) -> Answer:
         async with self._card:
             if self._over or self.clock.expired():
                 return Answer("cancel")

@@ -20,7 +20,7 @@ from playground.domain.apps.addresses import Address
 from playground.domain.apps.failures import AppDown, OutcomeUnknown
 from playground.domain.apps.listings import Listing, read_listing
 from playground.domain.tools import ToolResult
-from playground.engine.mcp.calls import Flight, Question, Request, current_flight
+from playground.engine.mcp.calls import Elicitation, Flight, Request, current_flight
 from playground.engine.mcp.http import HttpWire
 from playground.engine.mcp.paging import every_tool, keep_originals
 from playground.engine.mcp.results import result_of
@@ -122,8 +122,8 @@ class Connection:
             return types.ElicitResult(action="cancel")
         message = self.wire.address.hide_secrets(params.message)
         if isinstance(params, types.ElicitRequestURLParams):
-            return types.ElicitResult(action=(await flight.ask(Question(message, url=params.url))).action)
-        answer = await flight.ask(Question(message, params.requested_schema))
+            return types.ElicitResult(action=(await flight.ask(Elicitation(message, url=params.url))).action)
+        answer = await flight.ask(Elicitation(message, params.requested_schema))
         content = (answer.content or {}) if answer.action == "accept" else None
         return types.ElicitResult(action=answer.action, content=content)
 

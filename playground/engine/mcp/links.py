@@ -3,43 +3,29 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
 
 import anyio
-import httpx2
 
-from playground.domain.apps.addresses import Address
 from playground.domain.apps.failures import AppDown, NotConnected, OutcomeUnknown
 from playground.domain.apps.listings import ListedTool, Listing
 from playground.domain.tools import ToolError, ToolResult
 from playground.engine.mcp import connections
 from playground.engine.mcp.calls import Request
 from playground.engine.mcp.connections import Connection, connect
+from playground.engine.mcp.oauth import Account
+from playground.engine.mcp.servers import Server
 
 IDLE_SECONDS = 30 * 60.0
 CHECK_SECONDS = 5.0
-LONGEST_PAUSE = 30.0
+HEARTBEAT_SECONDS = 60.0
+STEADY_SECONDS = 30.0
 PATIENCE_SECONDS = 3.0
 """How long a turn waits for a server that is busy, or was slow to fail, before it goes on with what we know."""
 FIRST_WAIT_SECONDS = 15.0
 WEDGED_SECONDS = 10.0
 
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Server:
-    app: str
-    user: str
-    version: str
-    """Changes with anything that a running connection could not follow."""
-    address: Address
-    auth: httpx2.Auth | None
-    report: Callable[[Listing | AppDown], Awaitable[None]]
-    is_current: Callable[[], Awaitable[bool]]
-    """Asked every few seconds, since an app may be edited in another process."""
 
 
 class Link:
@@ -63,6 +49,9 @@ class Link:
 
     def close(self) -> None:
         self._scope.cancel()
+
+    def keep_alive(self) -> None:
+        self._used_at = time.monotonic()
 
     async def listing(self, turn: str) -> Listing:
         """The tools as of now. Once in each turn the server is asked again, as not all of them announce changes."""
@@ -153,24 +142,25 @@ class Link:
             self._next_look.set_result(None)
 
     async def _keep(self) -> None:
-        pause = 1.0
+        steady_at = time.monotonic()
         while True:
             self._begin_look()
             opened_at = None
             try:
-                async with connect(self.server.address, self.server.auth) as connection:
+                async with connect(self.server.address, Account(self.server).auth()) as connection:
                     opened_at = time.monotonic()
                     await self._hold(connection)
             except AppDown as failure:
-                if opened_at and time.monotonic() - opened_at > LONGEST_PAUSE:
-                    pause = 1.0
+                if opened_at and time.monotonic() - opened_at > STEADY_SECONDS:
+                    steady_at = time.monotonic()
                 if opened_at and self._look:
-                    continue
+                    continue  # Someone is waiting for this look, and a restarted server only needs a new session.
                 self._failure = failure
                 await self._tell(failure)
             self._end_look()
+            # The longer it has been down, the less often it is tried: from each second to every five minutes.
+            pause = min(1 + (time.monotonic() - steady_at) / 5, 300)
             await _any_of(self._asked, seconds=None if isinstance(self._failure, NotConnected) else pause)
-            pause = min(pause * 2, LONGEST_PAUSE)
 
     async def _hold(self, connection: Connection) -> None:
         self._connection, self._failure, self._suspect = connection, None, False
@@ -178,7 +168,9 @@ class Link:
             while True:
                 await self._tell(connection.listing)
                 self._end_look()
-                await _any_of(self._asked, connection.stale, connection.wire.lost)
+                # A process that dies is noticed at once. A server at a URL has to be asked.
+                beat = HEARTBEAT_SECONDS if self.server.address.url and connection.listing_took < 0.5 else None
+                await _any_of(self._asked, connection.stale, connection.wire.lost, seconds=beat)
                 if self._asked.is_set() or not connection.wire.lost.is_set():
                     self._begin_look()
                 if connection.wire.lost.is_set():

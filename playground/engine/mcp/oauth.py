@@ -1,7 +1,7 @@
 """Signing a user in to an app. The SDK does discovery, registration, PKCE and refresh; we keep what it stores."""
 
-from dataclasses import dataclass, field
-from typing import Protocol
+from contextlib import suppress
+from dataclasses import dataclass
 
 from mcp.client.oauth import (
     OAuthApp,
@@ -14,14 +14,7 @@ from mcp.client.oauth import (
 )
 
 from playground.domain.errors import Invalid
-
-
-class Vault(Protocol):
-    """Encrypted values of one user for one app."""
-
-    async def get(self, key: str) -> str | None: ...
-
-    async def swap(self, key: str, expected: str | None, value: str | None, seconds: int | None) -> bool: ...
+from playground.engine.mcp.servers import Server, Vault
 
 
 @dataclass(frozen=True)
@@ -37,25 +30,16 @@ class _Store:
 
 @dataclass(frozen=True)
 class Account:
-    url: str = field(repr=False)
-    user: str
-    vault: Vault
-    issuer: str = ""
-    client_id: str = ""
-    client_secret: str = field(default="", repr=False)
-    """A client that staff registered, for a server that lets none register itself."""
+    server: Server
 
-    def auth(self) -> UserAuth:
-        return self._client().auth(self.url, user_id=self.user)
+    def auth(self) -> UserAuth | None:
+        return self._auth() if self.server.vault else None
 
-    async def start_sign_in(
-        self, *, redirect_uri: str, browser: str, scopes: tuple[str, ...], back_to: dict[str, str]
-    ) -> str:
+    async def start_sign_in(self, *, redirect_uri: str, browser: str, scopes: list[str], note: str) -> str:
         """The page on which the user consents. `redirect_uri` holds `{issuer_hash}`."""
         try:
-            auth = self.auth()
-            request = await auth.start_authorization(
-                session_id=browser, data=back_to, additional_scopes=scopes, redirect_uri=redirect_uri
+            request = await self._auth().start_authorization(
+                session_id=browser, data={"note": note}, additional_scopes=scopes, redirect_uri=redirect_uri
             )
         except PreRegistrationRequiredError as error:
             raise Invalid(
@@ -63,26 +47,41 @@ class Account:
                 f"client there with the redirect address {error.redirect_uri} and add it to this app."
             ) from None
         except (OAuthError, ValueError) as error:
-            raise Invalid(f"Signing in could not start: {error}.") from None
+            raise Invalid(f"Signing in could not start. {self._words(error)}") from None
+        if not request.url.startswith(("https://", "http://")):
+            raise Invalid("Signing in could not start. The app's sign-in page is not a web address.")
         return request.url
 
-    async def finish_sign_in(self, callback_url: str, *, browser: str) -> dict[str, str]:
-        """Store the tokens, and return the `back_to` that the sign-in started with."""
+    async def finish_sign_in(self, callback_url: str, *, browser: str) -> str:
+        """Store the tokens, and return the note that the sign-in started with."""
         try:
-            result = await self._client().finish_authorization(callback_url, user_id=self.user, session_id=browser)
+            result = await self._client().finish_authorization(
+                callback_url, user_id=self.server.user, session_id=browser
+            )
         except OAuthError as error:
-            declined = error.reason == "access_denied"
-            raise Invalid("Access was not granted." if declined else f"Signing in failed: {error}.") from None
-        return dict(result.data)
+            if error.reason == "access_denied":
+                raise Invalid("You did not grant access, so nothing was connected.") from None
+            raise Invalid(f"Signing in failed. {self._words(error)}") from None
+        return str(result.data["note"])
 
     async def sign_out(self) -> None:
-        """Also asks the server to revoke the tokens."""
-        await self.auth().delete_tokens()
+        """Ask the server to revoke the tokens. One that is down can't keep a user signed in here."""
+        with suppress(OAuthError, Invalid):
+            await self._auth().delete_tokens()
+
+    def _words(self, error: Exception) -> str:
+        address = self.server.address
+        return address.hide_secrets(str(error).replace(address.url, address.where)).rstrip(".") + "."
+
+    def _auth(self) -> UserAuth:
+        return self._client().auth(self.server.address.url, user_id=self.server.user)
 
     def _client(self) -> OAuthApp:
-        settings = {}
-        if self.client_id:
-            secret = self.client_secret or None
-            client = RegisteredClient(issuer=self.issuer, client_id=self.client_id, client_secret=secret)
-            settings[self.url] = ServerSettings(client=client)
-        return OAuthApp("Agent Playground", store=_Store(self.vault), server_settings=settings)
+        if self.server.vault is None:
+            raise Invalid("This app has no sign-in.")
+        address, settings = self.server.address, {}
+        if address.client_id:
+            secret = address.client_secret or None
+            client = RegisteredClient(issuer=address.issuer, client_id=address.client_id, client_secret=secret)
+            settings[address.url] = ServerSettings(client=client)
+        return OAuthApp("Agent Playground", store=_Store(self.server.vault), server_settings=settings)

@@ -3,20 +3,26 @@
 import asyncio
 import contextvars
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from playground.engine.mcp.links import Link, Server
+from playground.engine.mcp.servers import Server
 
-_links: dict[tuple[asyncio.AbstractEventLoop, str, str], tuple[Link, asyncio.Task[None]]] = {}
+if TYPE_CHECKING:
+    from playground.engine.mcp.links import Link
+
+_links: dict[tuple[asyncio.AbstractEventLoop, str, str], tuple["Link", asyncio.Task[None]]] = {}
 
 
-def link_to(server: Server) -> Link:
-    key = (asyncio.get_running_loop(), server.app, server.user)
+def find(server: Server) -> "Link | None":
+    link, _ = _links.get((asyncio.get_running_loop(), server.app, server.user), (None, None))
+    return link if link and not link.closed and link.server.version == server.version else None
+
+
+def start(link: "Link") -> "Link":
+    key = (asyncio.get_running_loop(), link.server.app, link.server.user)
     old, old_task = _links.get(key, (None, None))
-    if old and not old.closed and old.server.version == server.version:
-        return old
     if old:
         old.close()
-    link = Link(server)
     # The link outlives the turn that wanted it first, so it must not hold on to that turn's context.
     task = asyncio.create_task(link.run(after=old_task), context=contextvars.Context())
     _links[key] = link, task

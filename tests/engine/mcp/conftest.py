@@ -4,9 +4,9 @@ import itertools
 import pytest
 
 from playground.domain.apps.addresses import Address
-from playground.engine.mcp import pool
+from playground.engine.mcp import link_to, pool
 from playground.engine.mcp.calls import Answer, Request
-from playground.engine.mcp.links import Server
+from playground.engine.mcp.servers import Server
 
 
 class Linked:
@@ -19,18 +19,17 @@ class Linked:
         self.reports, self.questions, self.progress = [], [], []
         self.answer = Answer("accept", {"size": 7})
 
-    @property
-    def link(self):
+    async def link(self):
         async def report(news):
             self.reports.append(news)
 
         async def is_current():
             return self.current
 
-        return pool.link_to(Server(str(id(self)), "ada", self.version, self.address, None, report, is_current))
+        return await link_to(Server(str(id(self)), "ada", self.version, self.address, report, is_current))
 
     async def _listing(self, turn):
-        return await self.link.listing(turn or str(next(self.turns)))
+        return await (await self.link()).listing(turn or str(next(self.turns)))
 
     def listing(self, turn=""):
         self.known = self.run(self._listing(turn))
@@ -46,7 +45,9 @@ class Linked:
 
         if not hasattr(self, "known"):
             self.known = await self._listing("")
-        return await self.link.call(self.known.by_name[name], Request(name, arguments, seconds, self.ask, progress))
+        return await (await self.link()).call(
+            self.known.by_name[name], Request(name, arguments, seconds, self.ask, progress)
+        )
 
     def call(self, name, /, **arguments):
         return self.run(self.calling(name, **arguments))

@@ -1,0 +1,107 @@
+"""What each user does for themselves: enter keys, sign in and out, and set rules."""
+
+import json
+import uuid
+from collections.abc import Mapping
+from functools import partial
+
+from asgiref.sync import async_to_sync
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from playground.actions.apps.reaching import reach, try_app
+from playground.domain.apps.addresses import BEARER, checked_key
+from playground.domain.apps.failures import AppDown, NotConnected
+from playground.domain.errors import Invalid
+from playground.engine import mcp
+from playground.engine.mcp import pool
+from playground.engine.mcp.servers import Server
+from playground.models.apps import App, Connection, ConnectionSecret
+from playground.models.secrets import Secret
+from playground.queries.apps import name_of
+
+
+def key_names(app: App) -> list[str]:
+    address = app.address()
+    return address.inputs or ([BEARER] if address.may_sign_in else [])
+
+
+def enter_keys(user: User, app: App, given: Mapping[str, object]) -> None:
+    """Keys are tried before they are kept, so a slip never replaces one that works."""
+    keys = {name: checked_key(given.get(name)) for name in key_names(app)}
+    if not keys:
+        raise Invalid(f"{name_of(app)} takes no key.")
+    _require_answer(app, async_to_sync(try_app)(user, app, keys=keys))
+    with transaction.atomic():
+        if not App.objects.select_for_update().filter(pk=app.pk, target=app.target).exists():
+            raise Invalid("Staff pointed this app elsewhere just now, so your key was not kept.")
+        connection = _renew(user, app)
+        fields = {"ciphertext": Secret.encrypt(json.dumps(keys))}
+        ConnectionSecret.objects.update_or_create(connection=connection, key=ConnectionSecret.KEYS, defaults=fields)
+    confirm_connected(user, app)
+
+
+def confirm_connected(user: User, app: App) -> None:
+    _require_answer(app, async_to_sync(try_app)(user, app))
+
+
+def start_sign_in(user: User, app: App, *, redirect_uri: str, browser: str, note: str) -> str:
+    """The address of the app's own consent page. Only `browser`, a sign-in session of ours, can finish it."""
+    server, connection = _signing_in(user, app)
+    start = async_to_sync(async_to_sync(mcp.account_at)(server).start_sign_in)
+    return start(redirect_uri=redirect_uri, browser=browser, scopes=connection.scopes, note=note)
+
+
+def finish_sign_in(user: User, app: App, *, callback_url: str, browser: str) -> str:
+    server, connection = _signing_in(user, app)
+    note = async_to_sync(async_to_sync(mcp.account_at)(server).finish_sign_in)(callback_url, browser=browser)
+    with transaction.atomic():
+        _renew(user, app)
+        if BEARER in key_names(app):
+            connection.secrets.filter(key=ConnectionSecret.KEYS).delete()
+    confirm_connected(user, app)
+    return note
+
+
+def disconnect(user: User, app: App) -> None:
+    way = reach(user, app).way
+    if isinstance(way, Server) and way.vault:
+        async_to_sync(async_to_sync(mcp.account_at)(way).sign_out)()
+    with transaction.atomic():
+        connection = _renew(user, app)
+        connection.secrets.all().delete()
+        forgotten = {"state": Connection.State.NOT_CONNECTED, "reason": "you disconnected it", "output": ""}
+        Connection.objects.filter(pk=connection.pk).update(tools=[], tools_mark="", tool_count=0, **forgotten)
+
+
+@transaction.atomic
+def set_rule(user: User, app: App, tool: str, rule: str) -> None:
+    """For all of the user's agents. The tool "*" is the whole app, and a blank rule leaves it to each agent."""
+    if rule not in ("", "allow", "ask", "deny") or not 0 < len(tool) <= 300 or "\x00" in tool:
+        raise Invalid("A rule names a tool, and is allow, ask or deny.")
+    connection, _ = Connection.objects.select_for_update().defer("tools").get_or_create(app=app, user=user)
+    rules = connection.rules | {f"{app.slug}:{tool}": rule}
+    Connection.objects.filter(pk=connection.pk).update(rules={key: rule for key, rule in rules.items() if rule})
+
+
+def _signing_in(user: User, app: App) -> tuple[Server, Connection]:
+    address = app.address()
+    # Without a bearer key of the user's, which would take the token's place.
+    found = reach(user, app, keys=None if address.inputs else {}) if address.may_sign_in else None
+    if not found or not isinstance(found.way, Server):
+        raise Invalid(f"{name_of(app)} has no sign-in, or needs your key first.")
+    return found.way, found.connection
+
+
+def _renew(user: User, app: App) -> Connection:
+    connection, _ = Connection.objects.defer("tools").get_or_create(app=app, user=user)
+    Connection.objects.filter(pk=connection.pk).update(version=uuid.uuid4())
+    transaction.on_commit(partial(pool.retire, str(app.pk), str(user.pk)))
+    return connection
+
+
+def _require_answer(app: App, news: object) -> None:
+    if isinstance(news, NotConnected):
+        raise Invalid(f"{name_of(app)} is not connected: {news.reason}.")
+    if isinstance(news, AppDown):
+        raise Invalid(f"Can’t reach {name_of(app)}: {news.reason}.\n{news.output}".strip())

@@ -1,0 +1,44 @@
+"""Apps and who has connected them. They are changed on the Apps page, where a change also voids grants."""
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+
+from playground.admin.base import ReadOnly, block, list_link
+from playground.models.apps import App, Connection
+
+
+@admin.register(App)
+class AppAdmin(ReadOnly, admin.ModelAdmin[App]):
+    list_display = ["slug", "name", "where", "trust_hints", "for_everyone", "created_at"]
+    list_filter = ["trust_hints", "for_everyone"]
+    search_fields = ["slug", "name", "server_title"]
+    fields = [*list_display, "server_title", "call_seconds", "users", "its_connections"]
+
+    def view_on_site(self, app: App) -> str:  # type: ignore[override]
+        return reverse("app", args=[app.slug])
+
+    @admin.display(description="Connections")
+    def its_connections(self, app: App) -> str:
+        return list_link("connection", "Who has used it", app__id__exact=app.pk)
+
+
+@admin.register(Connection)
+class ConnectionAdmin(ReadOnly, admin.ModelAdmin[Connection]):
+    list_display = ["app", "user", "state", "since", "tool_count", "reason"]
+    list_filter = ["state", "app"]
+    list_select_related = ["app", "user"]
+    search_fields = ["app__slug", "user__username"]
+    fields = [*list_display, "its_output", "its_rules"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Connection]:
+        return super().get_queryset(request).defer("tools")
+
+    @admin.display(description="Output")
+    def its_output(self, connection: Connection) -> str:
+        return block(connection.output)
+
+    @admin.display(description="Rules")
+    def its_rules(self, connection: Connection) -> str:
+        return block(connection.rules)

@@ -1,0 +1,33 @@
+"""What the layers above hand to the MCP client. This module does without the SDK, which is slow to import."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from playground.domain.apps.addresses import Address
+from playground.domain.apps.failures import AppDown
+from playground.domain.apps.listings import Listing
+
+
+class Vault(Protocol):
+    """Encrypted values of one user for one app."""
+
+    async def get(self, key: str) -> str | None: ...
+
+    async def swap(self, key: str, expected: str | None, value: str | None, seconds: int | None) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Server:
+    """One app, as one user reaches it."""
+
+    app: str
+    user: str
+    version: str
+    """Changes with anything that a running connection could not follow."""
+    address: Address
+    report: Callable[[Listing | AppDown], Awaitable[None]]
+    is_current: Callable[[], Awaitable[bool]]
+    """Asked every few seconds, since an app may be edited in another process."""
+    vault: Vault | None = field(default=None, repr=False)
+    """Holds the user's OAuth tokens. Without it, nobody signs in."""

@@ -1,0 +1,44 @@
+"""The tools of an agent's apps, and our own three for finding and connecting them."""
+
+from dataclasses import replace
+
+from playground.models.threads import db
+from playground.queries.app_cards import noted_by
+from playground.toolsets.apps import connections, discovering
+from playground.toolsets.apps.catalogs import catalog_of
+from playground.toolsets.apps.offers import offers_for
+from playground.toolsets.tool import Tool, TurnContext
+
+MOST_DISCOVERED = 25
+
+
+async def tools(context: TurnContext) -> list[Tool]:
+    if not context.config.apps and not context.has("platform"):
+        return []
+    offers = await offers_for(context)
+    catalog = await catalog_of(context.user, offers)
+    offered = dict(catalog.tools)
+    if catalog.hidden_apps:
+        searches = await db(noted_by, discovering.SPEC.name, context.session.pk, "found")
+        found = dict.fromkeys(identity for search in searches for identity in search if identity in offered)
+        for identity in list(found)[:MOST_DISCOVERED]:
+            offered[identity] = replace(offered[identity], hidden=False)
+    # They can always be called, and are listed when there is a use for them.
+    platform, troubled = context.has("platform"), any(offer.trouble for offer in offers)
+    return [
+        *offered.values(),
+        replace(discovering.tool(catalog, offers), hidden=not (platform or catalog.hidden_apps)),
+        *(replace(tool, hidden=not (platform or troubled)) for tool in connections.tools(context, catalog)),
+    ]
+
+
+async def prompt(context: TurnContext) -> str:
+    if not context.config.apps and not context.has("platform"):
+        return ""
+    offers = await offers_for(context)
+    catalog = await catalog_of(context.user, offers)
+    notes = [offer.trouble for offer in offers if offer.trouble]
+    if catalog.hidden_apps:
+        slugs = ", ".join(catalog.hidden_apps)
+        notes.append(f"These apps have too many tools to list: {slugs}. Find the ones you need with discover_tools.")
+    return "\n".join(notes)

@@ -1,0 +1,60 @@
+"""Runs one allowed call at its app."""
+
+from functools import partial
+
+from django.contrib.auth.models import User
+
+from playground.actions.apps.reaching import Reach, reach
+from playground.domain.apps.failures import AppDown, OutcomeUnknown
+from playground.domain.apps.listings import ListedTool
+from playground.domain.tools import Question, ToolError, ToolResult
+from playground.engine import mcp
+from playground.engine.mcp.calls import Answer, Elicitation, Request
+from playground.models.apps import App
+from playground.models.threads import db
+from playground.queries.apps import app_for
+from playground.toolsets.apps.offers import trouble_with
+from playground.toolsets.tool import RunningCall
+
+
+async def call_tool(user_id: int, app: App, tool: ListedTool, call: RunningCall) -> ToolResult:
+    found = await db(_reach_now, user_id, app)
+
+    async def progress(text: str) -> None:
+        call.progress(f"{text}\n")
+
+    arguments = tool.server_arguments(call.arguments)
+    request = Request(tool.name, arguments, found.app.call_seconds, partial(_ask, call, found.name), progress)
+    try:
+        if isinstance(found.way, AppDown):
+            raise found.way
+        return await (await mcp.link_to(found.way)).call(tool, request)
+    except AppDown as failure:
+        text = f"The call was not sent. {trouble_with(app.slug, failure)}\n{failure.output}"
+        return ToolResult(text.strip(), is_error=True)
+    except OutcomeUnknown as failure:
+        text = (
+            f"The result is unknown. The call was sent to {found.name}, but {failure}\n\n"
+            "It may or may not have had its effect, and was not sent again. Check before you repeat it."
+        )
+        return ToolResult(text, is_error=True, unknown=True)
+
+
+def _reach_now(user_id: int, gated: App) -> Reach:
+    """Staff may have repointed the app, or taken it from this user, since the gate saw the call."""
+    user = User.objects.get(pk=user_id)
+    app = app_for(user, pk=gated.pk)
+    if app.target != gated.target:
+        raise ToolError("The app was pointed at another command or URL just now, so the call was not sent.")
+    return reach(user, app)
+
+
+async def _ask(call: RunningCall, app_name: str, asked: Elicitation) -> Answer:
+    if not asked.url:
+        question = Question("form", {"message": asked.message, "requestedSchema": asked.schema}, app_name)
+    elif asked.url.lower().startswith(("https://", "http://")):
+        question = Question("app_page", {"message": asked.message, "url": asked.url}, app_name)
+    else:
+        return Answer("cancel")
+    answer = await call.ask(question)
+    return Answer(answer["action"], answer.get("content"))
