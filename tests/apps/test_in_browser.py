@@ -3,6 +3,9 @@ import subprocess
 
 from playwright.sync_api import expect
 
+from playground.actions.apps.setup import add_app
+from playground.domain.apps.addresses import Address
+from playground.domain.apps.settings import AppSettings
 from tests.fixtures.browser import live, say, serious_faults
 
 
@@ -19,8 +22,8 @@ def test_connecting_the_git_server_reading_a_log_and_approving_a_commit(visit, c
 
     page = visit(chat.user, "/apps")
     page.get_by_role("link", name="Add an app").click()
-    page.get_by_label("Name").fill("Git")
-    page.get_by_label("Command").fill(shlex.join([real_server("git"), "--repository", str(tmp_path)]))
+    page.get_by_label("Name", exact=True).fill("Git")
+    page.get_by_label("Command", exact=True).fill(shlex.join([real_server("git"), "--repository", str(tmp_path)]))
     page.get_by_label("Trust this app’s hints").check()
     assert serious_faults(page) == []
     page.get_by_role("button", name="Add app").click()
@@ -44,8 +47,8 @@ def test_connecting_the_git_server_reading_a_log_and_approving_a_commit(visit, c
     assert git("log", "--format=%s") == "Add notes\nBegin\n"
 
 
-def test_signing_in_from_the_card_comes_back_to_the_chat(page, chat, model, add_app, tracker):
-    add_app("tracker", url=tracker.url, trust_hints=True)
+def test_signing_in_from_the_card_comes_back_to_the_chat(page, chat, model, tracker):
+    add_app(AppSettings("tracker", Address(url=tracker.url), trust_hints=True), by=chat.user)
     chat.configure(apps=["tracker"])
     model.calls("request_connection", integration="tracker").then_calls("tracker__get_account").then_says("Hello, Ada.")
     say(page, "Who am I?")

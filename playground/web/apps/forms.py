@@ -46,7 +46,7 @@ class AppForm(forms.Form):
     trust_hints = forms.BooleanField(
         required=False,
         label="Trust this app’s hints",
-        help_text="Tools that it marks read-only then run unasked under “allow reads”, unless their name says that they write.",
+        help_text="Under “allow reads”, a tool marked read-only then runs unasked, unless its name says it writes.",
     )
     for_everyone = forms.BooleanField(
         required=False, label="Every user may use it", help_text="With the keys stored here. Staff always may."
