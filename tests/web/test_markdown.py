@@ -1,0 +1,85 @@
+import re
+
+import pytest
+
+from playground.web.text.markdown import render_markdown
+from playground.web.text.streaming import StreamingMarkdown
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<script>alert(1)</script>",
+        '<div hx-post="/calls/decisions" hx-trigger="load">x</div>',
+        "<img src=//other.example/x onerror=alert(1)>",
+        "![secret](https://other.example/?q=chat)",
+        '![a"b][ref]\n\n[ref]: https://other.example/x "t>"',
+        "[![nested](https://other.example/a)](https://other.example/b)",
+        "[click](javascript:alert(1))",
+        "[click](data:text/html,x)",
+        '```"><img src=x>\n</code></pre><script>\n```',
+        "```html\n<script>alert(1)</script>\n```",
+        "\x1b[31mred\x1b]8;;https://other.example\x07",
+    ],
+)
+def test_model_text_cannot_run_fetch_or_send_anything(text):
+    page = render_markdown(text)
+
+    tags = re.findall(r"<[^>]*>", page)
+    assert [tag for tag in tags if re.search(r"<(script|img|div)|hx-|\son\w+=|src=|javascript:|data:", tag)] == []
+    assert "\x1b" not in page
+
+
+def test_an_image_becomes_a_link_and_code_is_highlighted():
+    assert '<a href="https://other.example/x"' in render_markdown("![chart](https://other.example/x)")
+    assert '<span class="k">def</span>' in render_markdown("```python\ndef f(): pass\n```")
+
+
+DOCUMENT = """# Title
+
+A paragraph
+on two lines.
+
+1. loose
+
+2. list
+
+   with more
+
+- other
+- list
+
+```python
+def f():
+
+    return 1
+```
+
+| a | b |
+|---|---|
+| 1 | 2 |
+
+> quote
+
+The end.
+"""
+
+
+@pytest.mark.parametrize("size", [1, 7, 40])
+def test_every_frame_of_a_stream_equals_the_whole_text_rendered(size):
+    stream, done = StreamingMarkdown(""), ""
+    for offset in range(0, len(DOCUMENT), size):
+        stream.receive(offset, DOCUMENT[offset : offset + size])
+        frame = stream.frame()
+        done += frame["done"]
+
+        assert done + frame["open"] == render_markdown(stream.text)
+    assert frame["open"] == "<p>The end.</p>\n"
+
+
+def test_overlapping_text_is_taken_once_and_a_gap_is_refused():
+    stream = StreamingMarkdown("abc")
+
+    assert stream.receive(1, "bcd")
+    assert not stream.receive(9, "x")
+    assert stream.text == "abcd"
