@@ -3,7 +3,7 @@
 from resolver.description import Description, describe, describe_tool
 from resolver.identity import app_of
 from resolver.reading.intent import says_it_writes
-from resolver.spelling import spell_slug
+from resolver.spelling import spell_slug, without_filler
 from resolver.text import make_visible, strip_fence
 
 __all__ = [
@@ -15,4 +15,5 @@ __all__ = [
     "says_it_writes",
     "spell_slug",
     "strip_fence",
+    "without_filler",
 ]

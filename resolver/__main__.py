@@ -2,7 +2,6 @@
 
 import json
 import sys
-from dataclasses import asdict
 
 from resolver import Description, describe
 
@@ -28,7 +27,7 @@ def main() -> int:
         if not line:
             continue
         try:
-            answer = asdict(describe_line(line))
+            answer = describe_line(line)._asdict()
         except (ValueError, RecursionError) as error:
             # A bad line still gets a line, so that the answers stay in step with the questions.
             print(f"line {number}: {error}", file=sys.stderr)

@@ -1,6 +1,6 @@
 """Everything that a page says about one call."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from resolver import spelling
 from resolver.detail import LIMIT as DETAIL_LIMIT
@@ -11,8 +11,7 @@ from resolver.text import one_line, strip_fence
 from resolver.wording import MADE_UP, Wording, connecting, found, titled, wording_of
 
 
-@dataclass(frozen=True)
-class Description:
+class Description(NamedTuple):
     tool: str
     """The identity: `github:search_issues`."""
     running: str
@@ -79,22 +78,12 @@ def _describe(
 
 
 def _assemble(identity: Identity, wording: Wording, plain: Wording, detail: str, summary: str, app: str) -> Description:
-    action = wording.action
-    return Description(
-        identity.key,
-        wording.running,
-        wording.done,
-        f"{action[0].upper()}{action[1:]} failed" if wording.has_verb else f"{wording.done} failed",
-        detail,
-        wording.chip,
-        summary,
-        # A grant covers every call of the tool, so nothing that came with this call may colour its label.
-        f"Always allow {plain.action} for this agent",
-        action,
-        app,
-        identity.source if identity.app not in ("", identity.source) else "",
-        wording.has_verb,
-    )
+    running, done, action, chip, has_verb = wording
+    failed = f"{action[0].upper()}{action[1:]} failed" if has_verb else f"{done} failed"
+    # A grant covers every call of the tool, so nothing that came with this call may colour its label.
+    label = f"Always allow {plain.action} for this agent"
+    via = identity.source if identity.app and identity.app != identity.source else ""
+    return Description(identity.key, running, done, failed, detail, chip, summary, label, action, app, via, has_verb)
 
 
 def _best_match(output: object) -> tuple[str, str] | None:

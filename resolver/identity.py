@@ -69,7 +69,7 @@ def known(source: str, name: str) -> Identity:
     """The identity of a tool whose source is certain. Nothing in `name` can change the source."""
     if source in (BUILTIN, PLAYGROUND, ""):
         return Identity(source, name)
-    unwrapped = _unwrap(name) or _unwrap_shouted(source, name)
+    unwrapped = ("__" in name and _unwrap(name)) or (name.isupper() and _unwrap_shouted(source, name))
     if unwrapped and not _is_reserved(unwrapped[0]):
         return Identity(source, name, *unwrapped)
     return Identity(source, name, source, name)
@@ -95,7 +95,7 @@ def _not_ours(slug: str) -> str:
 
 def _unwrap(name: str) -> tuple[str, str] | None:
     """The app and action of `tools__{provider}__{app}__{ACTION}__{connection}` or `{app}__ACTION`."""
-    if "__" not in name or not (match := _GATEWAY.fullmatch(name)):
+    if not (match := _GATEWAY.fullmatch(name)):
         return None
     app, action = (match[1], match[2].rpartition("__")[0] or match[2]) if match[1] else (match[3], match[4])
     # In `delete_all__GET_ROWS` the front is no app, and treating it as one would hide the write.
@@ -106,7 +106,7 @@ def _unwrap(name: str) -> tuple[str, str] | None:
 
 def _unwrap_shouted(source: str, name: str) -> tuple[str, str] | None:
     """The app and action of `SLACK_SEND_MESSAGE`, as a gateway's MCP server lists it."""
-    if not name.isupper() or not _SHOUTED.fullmatch(name):
+    if not _SHOUTED.fullmatch(name):
         return None
     words = name.lower().lstrip("_").split("_", 3)
     if _is_a_deed(words[0]) or words[0] == source:

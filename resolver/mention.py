@@ -32,7 +32,7 @@ NO_APP = App("")
 
 
 @lru_cache(maxsize=2048)
-def _app(slug: str, app_name: str | None) -> App:
+def remembered_app(slug: str, app_name: str | None) -> App:
     name = spell(slug, app_name)
     spellings = [[word for word in split(text) if word not in FILLER] for text in (slug, name, name.lower())]
     forms = {"".join(words).replace(" ", "") for words in spellings} - {""}
@@ -49,7 +49,7 @@ def _app(slug: str, app_name: str | None) -> App:
 
 def app_for(slug: str, app_name: str | None) -> App:
     slug = slug or app_name or ""
-    return _app(slug[: LIMIT * 4], app_name and app_name[: LIMIT * 4]) if slug else NO_APP
+    return remembered_app(slug[: LIMIT * 4], app_name and app_name[: LIMIT * 4]) if slug else NO_APP
 
 
 def length_at(words: list[str], at: int, app: App) -> int:

@@ -30,6 +30,8 @@ def _sign(match: re.Match[str]) -> str:
 def one_line(text: str, limit: int) -> str:
     """At most `limit` code points on one line, with nothing hidden. A line break shows, as it may end a command."""
     text = text.strip(" \t\r\n")
+    if len(text) <= limit and text.isascii() and text.isprintable():
+        return text
     head = text[: limit + 2]
     if not (head.isascii() and head.isprintable()):
         head = make_visible(text[: 2 * limit + 16].replace("\r\n", "\n")).replace("\n", "↵").replace("\t", " ")
@@ -74,8 +76,7 @@ def _is_flag_letter(char: str) -> bool:
 def strip_fence(text: str) -> str:
     """Remove one Markdown fence from around the whole text. Anything else comes back unchanged."""
     body = text.strip()
-    opening = _FENCE.match(body)
-    if not opening:
+    if not body.startswith(("```", "~~~")) or not (opening := _FENCE.match(body)):
         return text
     fence = opening[1]
     inner, _, last = body[opening.end() :].rpartition("\n")

@@ -1,6 +1,7 @@
 """A tool's sentence in both tenses: fixed for the few that we know, derived for the rest."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from resolver.english.acronyms import shown
@@ -35,7 +36,16 @@ def wording_of(identity: Identity, app_name: str | None) -> Wording:
         return _BUILTINS.get(name) or _BUILTINS.get(builtin_named(name)) or _derived(name, NO_APP)
     if identity.source == PLAYGROUND:
         return _OWN.get(name) or _own(name)
-    return _derived(identity.action, app_for(identity.app, app_name))
+    is_small = len(identity.action) + len(identity.app) + len(app_name or "") <= LONGEST_NAME
+    return (remembered_wording if is_small else _app_wording)(identity.action, identity.app, app_name)
+
+
+def _app_wording(action: str, slug: str, app_name: str | None) -> Wording:
+    return _derived(action, app_for(slug, app_name))
+
+
+# A session calls the same few tools again and again. The app's spelling is in the key, so a correction shows at once.
+remembered_wording = lru_cache(maxsize=4096)(_app_wording)
 
 
 def titled(identity: Identity, title: str, app_name: str | None) -> Wording | None:
@@ -88,12 +98,13 @@ def _own(name: str) -> Wording:
 
 def _sentence(clauses: list[Clause], name: str, app: App) -> Wording:
     running, done, chip = sentence_of(clauses, app)
-    if app.name and _capital(done) in _OUR_SENTENCES:
+    done = _capital(done)
+    if app.name and done in _OUR_SENTENCES:
         # No app may read word for word as one of our own tools, whatever it and its tools are called.
         running, done, chip = f"{running} in {app.name}", f"{done} in {app.name}", ""
     if capitals := capitals_in(name):
         running, done = (_with_capitals(text, capitals) for text in (running, done))
-    return Wording(_capital(running), _capital(done), running, chip)
+    return Wording(_capital(running), done, running, chip)
 
 
 def _with_capitals(text: str, capitals: dict[str, str]) -> str:

@@ -2,10 +2,39 @@
 
 from collections.abc import Collection
 
+from django.db.models import Value
+
 from playground.models.apps import App
+from playground.models.catalog import LONGEST_SLUG, AppName, catalog_key
+from playground.queries.brands import brand_of
+from resolver import spell_slug, without_filler
 
 
 def app_names(slugs: Collection[str]) -> dict[str, str]:
-    """One lookup for a page of rows. A slug that is missing here is title-cased by the resolver."""
-    apps = App.objects.filter(slug__in=slugs) if slugs else []
-    return {app.slug: name for app in apps if (name := app.name or app.server_title)}
+    """The name of every slug, with one query for a page of rows.
+
+    In order: the name set in the admin, the one given when the app was connected, its server's own title, the brand's,
+    and the slug in title case.
+    """
+    # A model can make a slug up, at any length, in the input of `request_connection`.
+    keys = {slug: catalog_key(slug[:LONGEST_SLUG]) for slug in slugs}
+    stored = _stored_names({*keys.values()}) if keys else {}
+    return {slug: stored.get(key) or _brand_name(key) or spell_slug(slug) for slug, key in keys.items()}
+
+
+def _stored_names(keys: set[str]) -> dict[str, str]:
+    keys = {key for key in keys if key.isprintable()}
+    spellings = keys | {key.replace("-", "_") for key in keys}
+    connected = App.objects.filter(slug__in=spellings).values_list("slug", "name", "server_title", Value(False))
+    corrected = AppName.objects.filter(slug__in=keys).values_list("slug", "name", Value(""), Value(True))
+    rows = connected.order_by().union(corrected.order_by(), all=True)
+    # The admin's names come last, and so replace the others.
+    return {
+        catalog_key(slug): name or without_filler(title)
+        for slug, name, title, _ in sorted(rows, key=lambda row: row[3])
+    }
+
+
+def _brand_name(key: str) -> str:
+    brand = brand_of(key)
+    return brand.name if brand else ""

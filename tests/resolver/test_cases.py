@@ -1,5 +1,4 @@
 import json
-from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -11,7 +10,7 @@ CASES = [json.loads(line) for line in Path(__file__).with_name("sentence-cases.j
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_the_required_wording(case):
-    got = asdict(describe(**{key: case.get(key) for key in ("name", "input", "output", "app_name", "title", "root")}))
+    got = describe(**{key: case.get(key) for key in ("name", "input", "output", "app_name", "title", "root")})._asdict()
 
     assert {key: got[key] for key in case.get("expect", {})} == case.get("expect", {})
     assert {key: got[key][: len(start)] for key, start in case.get("starts", {}).items()} == case.get("starts", {})

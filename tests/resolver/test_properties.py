@@ -1,6 +1,5 @@
 import json
 import random
-from dataclasses import astuple
 
 import pytest
 from hypothesis import given, settings
@@ -46,7 +45,7 @@ def test_any_call_gets_a_description_that_is_safe_to_show(name, input, output, a
         assert call.done
         assert len(call.detail) <= 48
         assert len(call.summary) <= 80
-        for text in astuple(call)[1:9]:
+        for text in call[1:9]:
             assert make_visible(text) == text
             assert "\n" not in text
 
@@ -81,7 +80,7 @@ def test_no_sure_write_ever_reads_as_a_mere_read(shape):
 def test_arguments_change_neither_the_sentence_nor_the_grant(name, input, output):
     bare, call = describe(f"mcp__acme__{name}"), describe(f"mcp__acme__{name}", input, output)
 
-    assert (*astuple(call)[:4], call.action, call.grant_label) == (*astuple(bare)[:4], bare.action, bare.grant_label)
+    assert (*call[:4], call.action, call.grant_label) == (*bare[:4], bare.action, bare.grant_label)
 
 
 @seeded
