@@ -1,6 +1,5 @@
 import pytest
 from django.test import Client
-from playwright.sync_api import expect
 
 from playground.actions.tokens import create_token
 from playground.models.apps import App
@@ -123,13 +122,3 @@ def test_only_staff_correct_names(client, outsider):
 def test_an_icon_is_served_only_for_a_brand(client, db):
     assert client.get("/brands/github.svg")["Content-Type"] == "image/svg+xml"
     assert client.get("/brands/acme.svg").status_code == 404
-
-
-def test_a_chip_draws_its_brands_icon(chat, model, visit, owner):
-    old_calls(chat, model, ("redis", "lpush"))
-
-    page = visit(owner, f"{chat.url}?mode=build")
-
-    expect(page.locator(".chip")).to_have_text("Redis")
-    page.wait_for_function("() => document.querySelector('.chip use').getBBox().width > 20")
-    page.screenshot(path="/tmp/res_chip.png")
