@@ -15,6 +15,18 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='AppName',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('slug', models.CharField(help_text="As in a tool's name: “github” in github:create_issue, “slack” in SLACK_SEND_MESSAGE.", max_length=200, unique=True)),
+                ('name', models.CharField(help_text='How sentences spell it, in old rows too: GitHub, Google Calendar.', max_length=40)),
+            ],
+            options={
+                'ordering': ['slug'],
+            },
+        ),
+        migrations.CreateModel(
             name='Event',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
