@@ -9,7 +9,7 @@ from django.template.loader import render_to_string
 from playground.domain.errors import Refusal
 
 HEADLINES = {
-    400: "That request made no sense here",
+    400: "That request could not be used",
     403: "You can't do that",
     404: "There is nothing here",
     409: "That has changed in the meantime",
@@ -26,9 +26,9 @@ def error_response(request: HttpRequest, status: int, detail: str) -> HttpRespon
         return JsonResponse({"detail": detail}, status=status)
     if "HX-Request" in request.headers:
         return HttpResponse(detail, status=status, content_type="text/plain; charset=utf-8")
-    # Rendered without the request, so that it needs neither the session nor the database.
+    # Rendered without context processors, so that it needs neither the session nor the database.
     context = {"status": status, "headline": HEADLINES.get(status, HEADLINES[400]), "detail": detail}
-    return HttpResponse(render_to_string("errors/page.html", context), status=status)
+    return HttpResponse(render_to_string("errors/page.html", context | {"request": request}), status=status)
 
 
 class RefusalMiddleware:

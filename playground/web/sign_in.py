@@ -6,7 +6,6 @@ from django.conf import settings
 from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
-from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView, LogoutView, redirect_to_login
 from django.core.exceptions import ValidationError
 from django.forms import BaseForm
@@ -19,6 +18,7 @@ from django.views.generic import RedirectView
 
 from playground.actions.sign_in import begin_attempt, forgive_attempts, use_link
 from playground.domain.errors import Forbidden, TooMany
+from playground.web.requests import PageRequest
 
 
 def address_of(request: HttpRequest) -> str:
@@ -65,11 +65,12 @@ def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
 
 @never_cache
 @require_http_methods(["GET", "POST"])
-def password(request: HttpRequest) -> HttpResponse:
+def password(request: PageRequest) -> HttpResponse:
     user = request.user
-    assert isinstance(user, User)
     had_password = user.has_usable_password()
     form = (PasswordChangeForm if had_password else SetPasswordForm)(user, request.POST or None)
+    form.fields["new_password1"].help_text = "At least 8 characters. Not a common password, and not only digits."
+    form.fields["new_password2"].help_text = ""
     if form.is_bound:
         attempt = begin_attempt(user.username, address=address_of(request))
         if not form.has_error("old_password"):

@@ -3,8 +3,7 @@
 from uuid import UUID
 
 from django import forms
-from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
@@ -13,16 +12,20 @@ from django.views.decorators.http import require_http_methods, require_POST
 from playground.actions.tokens import create_token, revoke_token
 from playground.address import absolute_url
 from playground.queries.tokens import token_of, tokens_of
+from playground.web.requests import PageRequest
 
 
 class TokenForm(forms.Form):
-    name = forms.CharField(max_length=100, error_messages={"required": "Name the token after what will use it."})
+    name = forms.CharField(
+        max_length=100,
+        widget=forms.TextInput({"placeholder": "What will use it", "autocomplete": "off"}),
+        error_messages={"required": "Name the token after what will use it."},
+    )
 
 
 @never_cache
 @require_http_methods(["GET", "POST"])
-def tokens(request: HttpRequest) -> HttpResponse:
-    assert isinstance(request.user, User)
+def tokens(request: PageRequest) -> HttpResponse:
     form, secret = TokenForm(request.POST if request.method == "POST" else None), ""
     if form.is_valid():
         form, secret = TokenForm(), create_token(request.user, form.cleaned_data["name"])
@@ -32,8 +35,7 @@ def tokens(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
-def revoke(request: HttpRequest, token_id: UUID) -> HttpResponse:
-    assert isinstance(request.user, User)
+def revoke(request: PageRequest, token_id: UUID) -> HttpResponse:
     revoke_token(token_of(request.user, token_id))
     return redirect("tokens")
 
