@@ -40,6 +40,13 @@ def test_a_file_works_alike_however_it_was_saved(space, encoding, end):
     assert file.stat().st_mode & 0o777 == 0o750
 
 
+def test_an_accent_is_found_though_stored_as_two_characters(space):
+    (space.root / "a").write_bytes("cafe\u0301 noir".encode())
+    assert use(space, "grep", pattern="café") == "a:1:cafe\u0301 noir"
+    use(space, "edit", path="a", old_text="café", new_text="tea")
+    assert (space.root / "a").read_bytes() == b"tea noir"
+
+
 def test_edit_keeps_mixed_line_ends_and_stray_bytes(space):
     (space.root / "a").write_bytes(b"\xc3\xa9\xff\r\nb\nc\r\nd")
     use(space, "edit", path="a", old_text="b\nc\n", new_text="b\nC\n")

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from unicodedata import normalize
 
 from playground.domain.tools import ToolError
 from playground.engine.files.changes import MAX_BYTES, Change, Original
@@ -27,7 +28,10 @@ def edit(bounds: Bounds, path: str, old_text: str, new_text: str, replace_all: b
     if original.text is None or original.encoding is None:
         raise ToolError(f"{place} {original.obstacle}, so edit can't change it. Use bash, or replace it with write.")
 
-    starts = _find(place, with_line_feeds(original.text), old, every=replace_all)
+    shown = with_line_feeds(original.text)
+    # An accent may be one character or two, and a model can't see which.
+    old = next((form for form in (old, normalize("NFC", old), normalize("NFD", old)) if form in shown), old)
+    starts = _find(place, shown, old, every=replace_all)
     if len(original.text) + len(starts) * (len(new) - len(old)) > MAX_BYTES:
         raise ToolError(f"The edit would take {place} over {MAX_BYTES:,} bytes. Use bash for it.")
     text = _replace(original.text, starts, old, new)

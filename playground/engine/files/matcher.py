@@ -8,6 +8,7 @@ import json
 import re
 import signal
 import sys
+from unicodedata import normalize
 
 
 def main() -> None:
@@ -15,13 +16,14 @@ def main() -> None:
     if sys.platform != "win32":
         signal.alarm(seconds)  # Ends us even if the server died first.
     try:
-        search = re.compile(pattern, flags).search
+        # An accent may be one character or two, which look the same.
+        search = re.compile(normalize("NFC", pattern), flags).search
     except (re.error, OverflowError, RecursionError, ValueError) as error:
         print(json.dumps(str(error)), flush=True)
         return
     print("null", flush=True)
     for request in sys.stdin:
-        lines = json.loads(request).split("\n")
+        lines = normalize("NFC", json.loads(request)).split("\n")
         hits = [(index, found.start()) for index, found in enumerate(map(search, lines)) if found]
         print(json.dumps(hits), flush=True)
 
