@@ -34,7 +34,7 @@ def answer_call(call: ToolCall, *, by: User, action: str, content: Any = None) -
             answered: ToolCall = own(call, by=by, action=action, content=content)
             return answered
     with locked(call.session_id):
-        call = _still_asking(call)
+        call = still_asking(call)
         answer, result = settle(Question(**(call.question or {})), action, content)
         return deliver_answer(call, by=by, answer=answer, result=result)
 
@@ -42,7 +42,7 @@ def answer_call(call: ToolCall, *, by: User, action: str, content: Any = None) -
 def deliver_answer(call: ToolCall, *, by: User, answer: dict[str, Any], result: ToolResult) -> ToolCall:
     """A tool that is still running gets `answer`; otherwise `result` ends the call. `answer` has an "action"."""
     with locked(call.session_id):
-        call = _still_asking(call)
+        call = still_asking(call)
         told = {"by": by.username, "action": answer["action"]}
         if call.live:
             move_call(call, CallState.RUNNING, told=told, answer=storable_json(answer), live=False)
@@ -52,7 +52,7 @@ def deliver_answer(call: ToolCall, *, by: User, answer: dict[str, Any], result: 
         return call
 
 
-def _still_asking(call: ToolCall) -> ToolCall:
+def still_asking(call: ToolCall) -> ToolCall:
     call = ToolCall.objects.select_related("turn__session").get(pk=call.pk)
     if call.waits_for != WaitsFor.ANSWER:
         standing = "waits for approval" if call.waits_for else f"is {call.state}"

@@ -12,3 +12,6 @@ form.addEventListener("htmx:afterRequest", (event) => {
   form.reset();
   form.dispatchEvent(new Event("message-sent", { bubbles: true }));
 });
+
+const loadQuestions = () => document.querySelector(".question") && import("./questions.js");
+htmx.onLoad(loadQuestions);
