@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from playground.actions.notes.writing import save_note, writing
 from playground.domain.errors import TooLarge
-from playground.domain.notes.blocks import BLOCK_LIMIT, PAGE_LIMIT, Chart, Content, changed_block
+from playground.domain.notes.blocks import BLOCK_LIMIT, PAGE_LIMIT, Chart, Checklist, Content, changed_block
 from playground.domain.notes.errors import Stale
 from playground.domain.notes.ids import new_id
 from playground.domain.notes.text import fingerprint
@@ -48,6 +48,16 @@ def update_block(owner: User, page: str, block: str, changes: Mapping[str, Any],
         found.save()
         save_page(note)
         return found
+
+
+def check_task(owner: User, page: str, block: str, place: int, checked: bool, *, seen: str) -> Block:
+    """`seen` is the fingerprint of the checklist's texts: a tick must not land on an item that took its place."""
+    with writing(owner):
+        content = block_of(page_of(owner, page), block).content
+        if not isinstance(content, Checklist) or seen != fingerprint([task.text for task in content.items]):
+            raise Stale("This checklist has changed. Reload the page to see it as it is now.")
+        items = [{"text": t.text, "checked": checked if n == place else t.checked} for n, t in enumerate(content.items)]
+        return update_block(owner, page, block, {"items": items})
 
 
 def move_block(owner: User, page: str, block: str, *, up: bool) -> None:

@@ -8,7 +8,9 @@ from django.utils import timezone
 
 from playground.actions.notes.writing import index_rows, next_position, touch, writing
 from playground.domain.notes.coercion import changed_cells
+from playground.domain.notes.errors import Stale
 from playground.domain.notes.ids import new_id
+from playground.domain.notes.text import fingerprint
 from playground.models.notes import DatabaseRow, NoteSearchEntry
 from playground.queries.notes.databases import columns_of
 from playground.queries.notes.finding import database_of, row_of
@@ -23,6 +25,15 @@ def create_row(owner: User, database: str, values: Mapping[str, Any]) -> Databas
 def update_row(owner: User, database: str, row: str, values: Mapping[str, Any]) -> DatabaseRow:
     with writing(owner):
         return _write(row_of(database_of(owner, database), row), values)
+
+
+def set_cell(owner: User, database: str, row: str, prop: str, value: Any, *, seen: str | None) -> DatabaseRow:
+    """`seen` is the fingerprint of the value that the editor began from."""
+    with writing(owner):
+        found = row_of(database_of(owner, database), row)
+        if seen is not None and seen != fingerprint(found.cells.get(prop)):
+            raise Stale("This cell changed while you were editing it. Save again to replace it with your value.")
+        return _write(found, {prop: value})
 
 
 def trash_row(owner: User, database: str, row: str) -> DatabaseRow:

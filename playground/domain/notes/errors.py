@@ -6,16 +6,22 @@ from playground.domain.errors import Conflict, Invalid, NotFound
 class Missing(NotFound):
     """`within` is the id of the page or database that was looked in."""
 
-    def __init__(self, message: str, *, kind: str, reference: str, within: str = "") -> None:
+    def __init__(
+        self, message: str, *, kind: str, reference: str, within: str = "", is_other_kind: bool = False
+    ) -> None:
         super().__init__(message)
         self.kind = kind
         self.reference = reference
         self.within = within
+        self.is_other_kind = is_other_kind
 
 
 class Trashed(NotFound):
-    def __init__(self, what: str) -> None:
+    """`restored_with` is the id of the item in the trash that brings it back."""
+
+    def __init__(self, what: str, restored_with: str) -> None:
         super().__init__(f"{what} is in the trash.")
+        self.restored_with = restored_with
 
 
 class UnknownOption(Invalid):

@@ -31,7 +31,8 @@ def note_of(owner: User, reference: str, kind: str = ANY) -> Note:
         raise Missing(f"More than one {kind} is called {quoted(reference)}: {ids}.", kind=kind, reference=wanted)
     note = _outside_trash(found[0])
     if kind not in (ANY, note.kind):
-        raise Missing(f"{quoted(note.title)} is a {note.kind}, not a {kind}.", kind=kind, reference=note.id)
+        message = f"{quoted(note.title)} is a {note.kind}, not a {kind}."
+        raise Missing(message, kind=kind, reference=note.id, is_other_kind=True)
     return note
 
 
@@ -49,7 +50,7 @@ def block_of(page: Note, reference: str) -> Block:
         message = f"{quoted(page.title)} has no block {quoted(reference)}."
         raise Missing(message, kind="block", reference=reference, within=page.id)
     if block.trashed_at:
-        raise Trashed("That block")
+        raise Trashed("That block", block.id)
     return block
 
 
@@ -59,7 +60,7 @@ def row_of(database: Note, reference: str) -> DatabaseRow:
         message = f"{quoted(database.title)} has no row with the id {quoted(reference)}."
         raise Missing(message, kind="row", reference=reference, within=database.id)
     if row.trashed_at:
-        raise Trashed("That row")
+        raise Trashed("That row", row.id)
     return row
 
 
@@ -82,5 +83,5 @@ def check_offset(offset: int, total: int) -> None:
 
 def _outside_trash(note: Note) -> Note:
     if note.trashed_at:
-        raise Trashed(f"The {note.kind} {quoted(note.title)}")
+        raise Trashed(f"The {note.kind} {quoted(note.title)}", note.trashed_with)
     return note

@@ -3,6 +3,7 @@
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, QuerySet
 
+from playground.domain.notes.text import fold
 from playground.models.notes import Note
 from playground.queries.notes.finding import notes_of
 
@@ -31,6 +32,13 @@ def levels_under(note: Note) -> list[list[str]]:
         if not (level := [pk for notes in inner for pk in notes.values_list("pk", flat=True)]):
             return levels
         levels.append(level)
+
+
+def destinations_for(note: Note, text: str, limit: int = 8) -> list[Note]:
+    """Pages with this text in their title that the note could move into, most recently changed first."""
+    inside = {pk for level in levels_under(note) for pk in level}
+    pages = notes_of(note.owner).filter(kind=Note.Kind.PAGE, folded_title__contains=fold(text)).order_by("-updated_at")
+    return [page for page in pages[: limit + len(inside) + 1] if page.id not in inside and page != note.parent][:limit]
 
 
 def batches(ids: list[str]) -> list[list[str]]:

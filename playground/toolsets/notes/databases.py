@@ -1,0 +1,206 @@
+"""Tools that describe and shape databases."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from playground.actions.notes import databases, tree
+from playground.actions.notes import properties as shaping
+from playground.domain.errors import Invalid
+from playground.domain.notes.properties import DEFAULT_STATUSES, SHAPES, WITH_OPTIONS, Column, find_column
+from playground.domain.notes.text import counted
+from playground.domain.tools import Effect
+from playground.models.notes import DatabaseView, Note
+from playground.queries.notes.databases import columns_of, rows_in, rows_of
+from playground.queries.notes.finding import database_of, view_of, views_of
+from playground.queries.notes.links import link_to
+from playground.toolsets.notes.caps import LIST_CAP, call, extent, size
+from playground.toolsets.notes.declaring import (
+    DATABASE,
+    PARENT,
+    Report,
+    choice,
+    declare,
+    record,
+    skip,
+    string,
+    strings,
+)
+from playground.toolsets.notes.rows import PROPERTY, brief_row
+from playground.toolsets.notes.showing import database_text, place_text, view_text
+
+OPTIONS_BUDGET = 12_000
+"""Characters for the options of all of a database's properties together."""
+
+NEW_PROPERTY = {"name": string("Unique in the database."), "type": choice(SHAPES, "The type of its values.")}
+OPTIONS = {
+    "options": strings(f"Labels, for {', '.join(WITH_OPTIONS)}. A status has {', '.join(DEFAULT_STATUSES)} by default.")
+}
+VIEW = {
+    "id": string("The id or name of the view to change, from list_db_views. Leave out to add a view."),
+    "name": {"type": "string"},
+    "layout": choice(DatabaseView.Layout.values, "Default table."),
+    "group_by": string("For a board: a select or status property."),
+    "sort_by": string('A property, or "" for the order in which rows were made.'),
+    "descending": {"type": "boolean"},
+}
+
+
+def _properties(columns: Sequence[Column]) -> list[dict[str, Any]]:
+    budget = OPTIONS_BUDGET // max(1, sum(column.type in WITH_OPTIONS for column in columns))
+    return [_property(column, budget) for column in columns]
+
+
+def _property(column: Column, budget: int | None = OPTIONS_BUDGET) -> dict[str, Any]:
+    described: dict[str, Any] = {"id": column.id, "name": column.name, "type": column.type}
+    if column.type in WITH_OPTIONS:
+        options = [{"id": option, "label": label} for option, label in column.options.items()]
+        shown = sum(budget is None or used <= budget for used in accumulate(map(size, options)))
+        described["options"] = options[:shown]
+        if shown < len(options):
+            whole = call("describe_database", database=column.database, property=column.id)
+            described["showing"] = f"{shown} of {len(options)} options. For all, call {whole}."
+    return described
+
+
+def _views(database: Note) -> list[dict[str, str]]:
+    columns = columns_of(database)
+    return [{"id": view.id, "name": view.name, "shows": view_text(view, columns)} for view in views_of(database)]
+
+
+@declare(
+    Effect.READ,
+    f"Describe a database: every property (id, name, type, options), the first {LIST_CAP} rows with their ids, and the "
+    "total; pass offset for the rest. Empty cells are left out. A long row is abridged and says so: get_db_row has it "
+    "whole. So is a long list of options: pass property for all of them. Saved views are in list_db_views.",
+    {"database": DATABASE},
+    {
+        "offset": skip("rows"),
+        "view": string("A view's id or name, to order the rows as it does."),
+        "property": string("A property's name or id, to get only that property and no rows."),
+    },
+)
+def describe_database(owner: User, database: str, offset: int = 0, **only: str) -> Report:
+    note = database_of(owner, database)
+    columns = columns_of(note)
+    if only.get("property"):
+        column = find_column(columns, only["property"])
+        return Report(column.name, {"database": note.id, "property": _property(column, None)}, link_to(note))
+    view = view_of(note, only["view"]) if only.get("view") else None
+    rows, total = (rows_in(view, columns) if view else rows_of(note))[offset : offset + LIST_CAP], rows_of(note).count()
+    result = {
+        "id": note.id,
+        "title": note.title,
+        "description": note.description,
+        "properties": _properties(columns),
+        **extent("Rows", offset, len(rows), total, "describe_database", database=note.id, view=view and view.id),
+        "rows": [brief_row(columns, row) for row in rows],
+    }
+    return Report(f"{counted(len(columns), 'property', 'properties')}, {counted(total, 'row')}", result, link_to(note))
+
+
+@declare(
+    Effect.READ,
+    "List all of a database's saved table and board views, with how each groups and sorts. It gives no properties and "
+    "no rows: describe_database has those. update_database adds or changes a view.",
+    {"database": DATABASE},
+)
+def list_db_views(owner: User, database: str) -> Report:
+    note = database_of(owner, database)
+    views = _views(note)
+    return Report(counted(len(views), "view"), {"database": note.id, "views": views}, link_to(note))
+
+
+@declare(
+    Effect.WRITE,
+    "Create a database in the user's notes: rows with typed properties, shown as a table and a board. Without "
+    "properties, it starts with one text property, Name. A row goes by its first property. Add more later with "
+    "create_property, and rows with create_row. For prose or a small fixed table, use create_page.",
+    {"title": string("One line, at most 200 characters.")},
+    {
+        "parent": PARENT,
+        "description": string("What it is for, in at most 2,000 characters."),
+        "properties": {"type": "array", "items": record(NEW_PROPERTY, OPTIONS)},
+    },
+)
+def create_database(owner: User, title: str, **details: Any) -> Report:
+    note = databases.create_database(owner, title, **details)
+    result = {"id": note.id, "properties": _properties(columns_of(note))}
+    return Report(
+        note.title, result, link_to(note), note.title, "", database_text(note), f"a new database {place_text(note)}"
+    )
+
+
+@declare(
+    Effect.WRITE,
+    "Change a database's title or description, or add or change one of its views. For its properties use "
+    "update_property, for its rows update_row, and for its place move_page.",
+    {"database": DATABASE},
+    {"title": {"type": "string"}, "description": {"type": "string"}, "view": record({}, VIEW)},
+)
+def update_database(owner: User, database: str, view: dict[str, Any] | None = None, **changes: str) -> Report:
+    if not view and not changes:
+        raise Invalid("Give a title, a description or a view.")
+    old = database_of(owner, database)
+    before = database_text(old)
+    if view:
+        databases.save_view(owner, old.id, view.get("id"), view)
+    note = tree.update_note(owner, old.id, **changes)
+    return Report(
+        note.title, {"id": note.id, "views": _views(note)}, link_to(note), old.title, before, database_text(note)
+    )
+
+
+@declare(
+    Effect.WRITE,
+    "Add a typed property (a column) to a database. describe_database lists those it has; update_property changes one.",
+    {"database": DATABASE, **NEW_PROPERTY},
+    OPTIONS,
+)
+def create_property(owner: User, database: str, name: str, options: Sequence[str] = (), **rest: str) -> Report:
+    note = database_of(owner, database)
+    before = database_text(note)
+    return _changed(note, shaping.create_property(owner, note.id, name, rest["type"], options).column, before)
+
+
+@declare(
+    Effect.WRITE,
+    "Rename a property, change its type, or add, rename or remove its options. A new type converts every value; if "
+    "one can't be converted, nothing changes. An option that a row uses can't be removed. describe_database lists the "
+    "properties; create_property adds one; set_db_cell changes a value.",
+    {"database": DATABASE, "property": PROPERTY},
+    {
+        "name": string("The new name."),
+        "type": choice(SHAPES, "The new type."),
+        "add_options": strings("New labels."),
+        "rename_options": {
+            "type": "object",
+            "additionalProperties": {"type": "string"},
+            "description": "New labels, keyed by an option's present label or id.",
+        },
+        "remove_options": strings("Labels or ids."),
+    },
+)
+def update_property(owner: User, database: str, **changes: Any) -> Report:
+    reference, kind = changes.pop("property"), changes.pop("type", None)
+    if not changes and not kind:
+        raise Invalid("Give a name, a type, or options to add, rename or remove.")
+    note = database_of(owner, database)
+    old = find_column(columns_of(note), reference)
+    before, old_values = database_text(note), _values(note, old) if kind else {}
+    column = shaping.update_property(owner, note.id, old.id, kind=kind, **changes).column
+    new_values = _values(note, column) if kind else {}
+    respelled = [row for row in old_values if old_values[row] != new_values[row]]
+    before += "".join(f"\nValue in {row}: {old_values[row]}" for row in respelled)
+    return _changed(note, column, before, "".join(f"\nValue in {row}: {new_values[row]}" for row in respelled))
+
+
+def _values(database: Note, column: Column) -> dict[str, str]:
+    return {row.id: column.text(row.cells.get(column.id)) for row in rows_of(database)}
+
+
+def _changed(database: Note, column: Column, before: str, values: str = "") -> Report:
+    result = {"database": database.id, **_property(column)}
+    return Report(column.name, result, link_to(database), database.title, before, database_text(database) + values)

@@ -1,0 +1,109 @@
+"""Tools that find and read pages."""
+
+import json
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from playground.domain.errors import Invalid
+from playground.domain.notes.search import terms_of
+from playground.domain.notes.text import clean, clip, counted, one_line
+from playground.domain.tools import Effect
+from playground.models.notes import Note
+from playground.queries.notes.finding import block_of, notes_of, page_of
+from playground.queries.notes.links import link_to
+from playground.queries.notes.pages import blocks_in, markdown_in
+from playground.queries.notes.search import Hit, search
+from playground.queries.notes.tree import children_of, path_of
+from playground.toolsets.notes.caps import LIST_CAP, OUTLINE_CAP, SEARCH_CAP, TEXT_CAP, call, extent, window
+from playground.toolsets.notes.declaring import PAGE, Report, declare, skip, string
+from playground.toolsets.notes.showing import block_text
+
+
+@declare(
+    Effect.READ,
+    f"Search the user's notes (pages, databases and rows) by their words. Gives the top {SEARCH_CAP} matches and the "
+    "total; pass offset for the next ones. A match has only a short snippet: read it with read_page, "
+    "describe_database or get_db_row. To browse without words, use list_pages.",
+    {"query": string('Words to find. Put a phrase in "double quotes".') | {"maxLength": 1000}},
+    {"offset": skip("matches")},
+)
+def search_notes(owner: User, query: str, offset: int = 0) -> Report:
+    if not terms_of(query):
+        raise Invalid("The query has no words. Give some, or call list_pages() to see what there is.")
+    found = search(owner, query, limit=SEARCH_CAP, offset=offset)
+    result = extent("Matches", offset, len(found.hits), found.total, "search_notes", query=clean(query))
+    if not found.total:
+        result["note"] = "Try other words, or call list_pages() to see what there is."
+    elif found.loose:
+        result["note"] = "Nothing has all of these words in full. These match in part."
+    result["results"] = [_match(hit) for hit in found.hits]
+    is_cut = len(found.hits) < found.total
+    return Report(f"{len(found.hits)} of " * is_cut + counted(found.total, "result"), result)
+
+
+def _match(hit: Hit) -> dict[str, str]:
+    read = call("get_db_row", database=hit.note.id, row=hit.id) if hit.kind == "row" else _reader(hit.note)
+    return {"id": hit.id, "kind": hit.kind, "title": hit.title, "snippet": hit.snippet, "read_with": read}
+
+
+def _reader(note: Note) -> str:
+    return call("read_page" if note.kind == Note.Kind.PAGE else "describe_database", **{note.kind: note.id})
+
+
+@declare(
+    Effect.READ,
+    f"List the user's pages and databases, most recently changed first. Gives the first {LIST_CAP} and the total; pass "
+    "offset for the rest. Gives ids and titles only: read one with read_page or describe_database. To find one by "
+    "its words, use search_notes.",
+    {},
+    {"parent": string("A page's id or title, to list only what is directly in it."), "offset": skip("entries")},
+)
+def list_pages(owner: User, parent: str = "", offset: int = 0) -> Report:
+    holder = page_of(owner, parent) if parent else None
+    notes = notes_of(owner).filter(parent=holder) if holder else notes_of(owner)
+    shown, total = list(notes.order_by("-updated_at", "id")[offset : offset + LIST_CAP]), notes.count()
+    result = extent("Entries", offset, len(shown), total, "list_pages", parent=holder and holder.id)
+    result["pages"] = [{"id": n.id, "kind": n.kind, "title": n.title, "parent": n.parent_id} for n in shown]
+    return Report(f"{len(shown)} of " * (len(shown) < total) + counted(total, "result"), result)
+
+
+@declare(
+    Effect.READ,
+    f"Read a page as Markdown. Gives at most {TEXT_CAP:,} characters and the total; pass offset for the rest. It has "
+    "no block ids: inspect_page_structure gives those. For a database, use describe_database.",
+    {"page": PAGE},
+    {"offset": skip("characters")},
+)
+def read_page(owner: User, page: str, offset: int = 0) -> Report:
+    note = page_of(owner, page)
+    content, told = window(markdown_in(note), offset, "read_page", page=note.id)
+    result: dict[str, Any] = {"id": note.id, "path": path_of(note), **told}
+    if inside := children_of(owner, note).count():
+        result["inside"] = f"{inside:,} pages or databases. Call {call('list_pages', parent=note.id)} for them."
+    return Report(note.title, result | {"content": content}, link_to(note))
+
+
+@declare(
+    Effect.READ,
+    "List a page's blocks in order, with the ids that update_block, delete_block and add_blocks need. Gives the first "
+    f"{OUTLINE_CAP} and the total; pass offset for the rest. Each has its type and its first 100 characters: pass "
+    f"block for that one's exact fields as JSON ({TEXT_CAP:,} characters at a time), or use read_page for the text.",
+    {"page": PAGE},
+    {"block": string("A block's id."), "offset": skip("blocks (with block, characters)")},
+)
+def inspect_page_structure(owner: User, page: str, block: str = "", offset: int = 0) -> Report:
+    note = page_of(owner, page)
+    if block:
+        found = block_of(note, block)
+        text = json.dumps(found.fields, ensure_ascii=False)
+        part, told = window(text, offset, "inspect_page_structure", page=note.id, block=found.id)
+        fields = told | {"fields_json": part} if part != text else {"fields": found.fields}
+        return Report("1 block", {"page": note.id, "id": found.id, **fields}, link_to(note, found.id))
+    blocks = blocks_in(note)
+    outline = [
+        {"id": each.id, "type": each.content.type, "begins": clip(one_line(block_text(note, each.content)), 100)}
+        for each in blocks[offset : offset + OUTLINE_CAP]
+    ]
+    told = extent("Blocks", offset, len(outline), len(blocks), "inspect_page_structure", page=note.id)
+    return Report(counted(len(blocks), "block"), {"page": note.id, **told, "blocks": outline}, link_to(note))

@@ -1,0 +1,116 @@
+"""Tools that read and write rows. The three that write share one coercion and one statement of it."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from playground.actions.notes import rows
+from playground.domain.errors import Invalid
+from playground.domain.notes.properties import SHAPES, Column, find_column, row_title
+from playground.domain.notes.text import clip
+from playground.domain.tools import Effect
+from playground.models.notes import DatabaseRow
+from playground.queries.notes.databases import columns_of
+from playground.queries.notes.finding import database_of, row_of
+from playground.queries.notes.links import link_to_row
+from playground.toolsets.notes.caps import TEXT_CAP, abridged, call, window
+from playground.toolsets.notes.declaring import DATABASE, Report, declare, skip, string
+from playground.toolsets.notes.showing import row_text
+
+ROW_BUDGET = 600
+
+ROW = string("The row's id, from describe_database, search_notes or create_row.")
+PROPERTY = string("The property's name or id, from describe_database.")
+SCALARS = [{"type": kind} for kind in ("string", "number", "boolean", "null")]
+VALUE = {"anyOf": [*SCALARS, {"type": "array", "items": {"type": "string"}}]}
+VALUES = {"type": "object", "additionalProperties": VALUE, "description": "Values, keyed by a property's name or id."}
+VALUE_RULES = (
+    "describe_database gives each property's name, id, type and options. A value, by type: "
+    + "; ".join(f"{kind}: {shape}" for kind, shape in SHAPES.items())
+    + '. null empties a cell. An ambiguous value, such as "03/04/2026", is an error, and then nothing is written.'
+)
+
+
+def brief_row(columns: Sequence[Column], row: DatabaseRow) -> dict[str, Any]:
+    values = {c.name: c.readable(row.cells.get(c.id)) for c in columns if c.id in row.cells or c.type == "checkbox"}
+    brief: dict[str, Any] = {"id": row.id, "values": abridged(values, ROW_BUDGET)}
+    if brief["values"] != values:
+        brief["abridged"] = f"Whole in {call('get_db_row', database=row.database_id, row=row.id)}."
+    return brief
+
+
+def _title(columns: Sequence[Column], row: DatabaseRow) -> str:
+    return clip(row_title(columns, row.cells), 80)
+
+
+@declare(
+    Effect.READ,
+    f"Read one row of a database, with every value in full. Gives at most {TEXT_CAP:,} characters and the total; pass "
+    "offset for the rest. To see many rows, or to find a row's id, use describe_database.",
+    {"database": DATABASE, "row": ROW},
+    {"offset": skip("characters")},
+)
+def get_db_row(owner: User, database: str, row: str, offset: int = 0) -> Report:
+    found = row_of(database_of(owner, database), row)
+    columns = columns_of(found.database)
+    values = {column.name: column.readable(found.cells.get(column.id)) for column in columns}
+    text = json.dumps(values, ensure_ascii=False)
+    part, told = window(text, offset, "get_db_row", database=found.database_id, row=found.id)
+    result = told | {"values_json": part} if part != text else {"values": values}
+    return Report(_title(columns, found), {"id": found.id, **result}, link_to_row(found))
+
+
+@declare(
+    Effect.WRITE,
+    f"Add one row to a database. To change a row that exists, use update_row. {VALUE_RULES}",
+    {"database": DATABASE, "values": VALUES},
+)
+def create_row(owner: User, database: str, values: dict[str, Any]) -> Report:
+    row = rows.create_row(owner, database, values)
+    columns = columns_of(row.database)
+    after = row_text(columns, row.cells, also=[columns[0].id])
+    return Report(
+        _title(columns, row), brief_row(columns, row), link_to_row(row), row.database.title, "", after, "a new row"
+    )
+
+
+@declare(
+    Effect.WRITE,
+    f"Change some cells of one row, and leave the rest. For one cell, set_db_cell does the same. {VALUE_RULES}",
+    {"database": DATABASE, "row": ROW, "values": VALUES},
+)
+def update_row(owner: User, database: str, row: str, values: dict[str, Any]) -> Report:
+    if not values:
+        raise Invalid("Give at least one value to change.")
+    old = row_of(database_of(owner, database), row)
+    new = rows.update_row(owner, old.database_id, old.id, values)
+    columns = columns_of(old.database)
+    written = [find_column(columns, reference).id for reference in values]
+    before, after = (row_text(columns, each.cells, also=written) for each in (old, new))
+    subject = f"{old.database.title} / {_title(columns, old)}"
+    return Report(_title(columns, new), brief_row(columns, new), link_to_row(new), subject, before, after)
+
+
+@declare(
+    Effect.WRITE,
+    f"Set one cell of one row. For several cells at once, use update_row. {VALUE_RULES}",
+    {"database": DATABASE, "row": ROW, "property": PROPERTY, "value": VALUE},
+)
+def set_db_cell(owner: User, database: str, row: str, **cell: Any) -> Report:
+    return update_row.work(owner, database, row, {cell["property"]: cell["value"]})
+
+
+@declare(
+    Effect.WRITE,
+    "Delete one row of a database. It goes to the trash, from which the user can restore it. To empty only a cell, use "
+    "set_db_cell with null.",
+    {"database": DATABASE, "row": ROW},
+)
+def delete_row(owner: User, database: str, row: str) -> Report:
+    found = rows.trash_row(owner, database, row)
+    columns = columns_of(found.database)
+    title, before = _title(columns, found), row_text(columns, found.cells, also=[columns[0].id])
+    subject = f"{found.database.title} / {title}"
+    return Report(title, {"trashed": found.id}, link_to_row(found), subject, before, "", "goes to the trash")

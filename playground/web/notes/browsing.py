@@ -1,0 +1,38 @@
+"""Finding a note: the recent ones, search, and the tree."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_GET
+
+from playground.domain.notes.text import clean
+from playground.queries.notes.finding import notes_of, page_of
+from playground.queries.notes.search import search
+from playground.web.notes.frame import Stretch, branch_of, framed, number_in, owner_of
+
+SIZE = 20
+
+
+@require_GET
+def home(request: HttpRequest) -> HttpResponse:
+    owner, query, offset = (
+        owner_of(request),
+        clean(request.GET.get("q", "")).strip(),
+        number_in(request.GET.get("offset")),
+    )
+    if query:
+        found = search(owner, query, limit=SIZE, offset=offset)
+        return framed(
+            request, "notes/home.html", {"query": query, "found": found, "stretch": Stretch(offset, SIZE, found.total)}
+        )
+    notes = notes_of(owner).select_related("parent").order_by("-updated_at", "id")
+    context = {"recent": notes[offset : offset + SIZE], "stretch": Stretch(offset, SIZE, notes.count())}
+    return framed(request, "notes/home.html", context)
+
+
+@require_GET
+def branch(request: HttpRequest) -> HttpResponse:
+    owner = owner_of(request)
+    parent = page_of(owner, request.GET["parent"]) if request.GET.get("parent") else None
+    return render(
+        request, "notes/_branch.html", {"branch": branch_of(owner, parent, [], number_in(request.GET.get("offset")))}
+    )

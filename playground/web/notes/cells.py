@@ -1,0 +1,63 @@
+"""Cells and rows, ready for their templates, and a cell's value from its form."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import QueryDict
+from django.urls import reverse
+
+from playground.domain.notes.properties import Column, row_title
+from playground.domain.notes.text import fingerprint
+from playground.models.notes import DatabaseRow
+from playground.queries.notes.links import link_to_row
+
+TINTS = 8
+
+
+@dataclass(frozen=True)
+class Cell:
+    column: Column
+    row_id: str = ""
+    stored: Any = None
+
+    @property
+    def id(self) -> str:
+        return f"{self.row_id}-{self.column.id}"
+
+    @property
+    def url(self) -> str:
+        return reverse("note_cell", args=[self.column.database, self.row_id, self.column.id])
+
+    @property
+    def text(self) -> str:
+        return self.column.text(self.stored)
+
+    @property
+    def chosen(self) -> list[str]:
+        return self.column.chosen(self.stored)
+
+    @property
+    def tags(self) -> list[tuple[str, int]]:
+        return [(self.column.options[option], tint_of(self.column, option)) for option in self.chosen]
+
+    @property
+    def stars(self) -> str:
+        return f"{'★' * self.stored:☆<5}"
+
+    @property
+    def seen(self) -> str:
+        return fingerprint(self.stored)
+
+
+def tint_of(column: Column, option: str) -> int:
+    return list(column.options).index(option) % TINTS
+
+
+def shown_row(columns: Sequence[Column], row: DatabaseRow) -> dict[str, Any]:
+    cells = [Cell(column, row.id, row.cells.get(column.id)) for column in columns]
+    return {"id": row.id, "title": row_title(columns, row.cells), "url": link_to_row(row), "cells": cells}
+
+
+def posted_value(column: Column, form: QueryDict) -> Any:
+    return form.getlist("value") if column.type == "multi_select" else form.get("value")

@@ -1,0 +1,111 @@
+"""A database as a table or a board, and the settings of its properties and views."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_http_methods, require_POST
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
+
+from playground.actions.notes import databases
+from playground.actions.notes import properties as shaping
+from playground.domain.notes.properties import ONE_OPTION, SHAPES, WITH_OPTIONS, Column
+from playground.models.notes import DatabaseView, Note
+from playground.queries.notes.databases import columns_of, group_column, rows_in, rows_of
+from playground.queries.notes.finding import database_of, views_of
+from playground.queries.notes.links import link_to
+from playground.web.notes.cells import Cell, shown_row, tint_of
+from playground.web.notes.frame import Stretch, framed, number_in, owner_of
+
+TABLE_SIZE = 50
+LANE_SIZE = 50
+CARD_PROPERTIES = 5
+
+
+def database_page(request: HttpRequest, database: Note) -> HttpResponse:
+    views, columns = views_of(database), columns_of(database)
+    view = next((view for view in views if view.id == request.GET.get("view")), views[0])
+    offset, total = number_in(request.GET.get("offset")), rows_of(database).count()
+    context = {
+        "note": database,
+        "views": views,
+        "view": view,
+        "columns": columns,
+        "groupable": [column for column in columns if column.type in ONE_OPTION],
+        "first": Cell(columns[0]),
+    }
+    if view.layout == DatabaseView.Layout.BOARD:
+        return framed(request, "notes/database.html", context | board_of(view, columns, offset))
+    rows = [shown_row(columns, row) for row in rows_in(view, columns)[offset : offset + TABLE_SIZE]]
+    return framed(
+        request, "notes/database.html", context | {"rows": rows, "stretch": Stretch(offset, TABLE_SIZE, total)}
+    )
+
+
+def board_of(view: DatabaseView, columns: Sequence[Column], offset: int = 0) -> dict[str, Any]:
+    group = group_column(view, columns)
+    context = {"note": view.database, "view": view, "group": group, "first": Cell(columns[0])}
+    if group is None:
+        return context
+    rows = list(rows_in(view, columns))
+    on_card = [columns[0], *[column for column in columns[1:] if column != group][:CARD_PROPERTIES]]
+    lanes: list[dict[str, Any]] = []
+    for option, label in [*group.options.items(), ("", f"No {group.name}")]:
+        held = [row for row in rows if row.cells.get(group.id, "") == option]
+        cards = [shown_row(on_card, row) for row in held[offset : offset + LANE_SIZE]]
+        tint = tint_of(group, option) if option else 0
+        if option or held or not lanes:
+            lanes.append({"option": option, "label": label, "tint": tint, "total": len(held), "cards": cards})
+    return context | {"lanes": lanes, "stretch": Stretch(offset, LANE_SIZE, max(lane["total"] for lane in lanes))}
+
+
+@require_http_methods(["GET", "POST"])
+def properties(request: HttpRequest, note_id: str) -> HttpResponse:
+    owner, form = owner_of(request), request.POST
+    if request.method == "POST":
+        kind = form.get("type", "")
+        options = _labels(form.get("options", "")) if kind in WITH_OPTIONS else []
+        shaping.create_property(owner, note_id, form.get("name", ""), kind, options)
+        return HttpResponseClientRefresh()
+    database = database_of(owner, note_id)
+    types = [(kind, kind.replace("_", "-").capitalize()) for kind in SHAPES]
+    return framed(request, "notes/properties.html", {"note": database, "columns": columns_of(database), "types": types})
+
+
+@require_POST
+def change_property(request: HttpRequest, note_id: str, property_id: str) -> HttpResponse:
+    owner, form = owner_of(request), request.POST
+    if "delete" in form:
+        shaping.trash_property(owner, note_id, property_id)
+    elif "move" in form:
+        shaping.move_property(owner, note_id, property_id, left=form["move"] == "up")
+    else:
+        labels = dict(zip(form.getlist("option"), form.getlist("label"), strict=False))
+        shaping.update_property(
+            owner,
+            note_id,
+            property_id,
+            name=form.get("name"),
+            kind=form.get("type"),
+            add_options=_labels(form.get("options", "")) if form.get("type") in WITH_OPTIONS else [],
+            rename_options={option: label for option, label in labels.items() if label.strip()},
+            remove_options=[option for option, label in labels.items() if not label.strip()],
+        )
+    return HttpResponseClientRefresh()
+
+
+@require_POST
+def save_view(request: HttpRequest, note_id: str) -> HttpResponse:
+    form = request.POST
+    changes = form.dict() | {"descending": "descending" in form}
+    view = databases.save_view(owner_of(request), note_id, form.get("view"), changes)
+    return HttpResponseClientRedirect(f"{link_to(view.database)}?view={view.id}")
+
+
+@require_POST
+def delete_view(request: HttpRequest, note_id: str, view_id: str) -> HttpResponse:
+    return HttpResponseClientRedirect(link_to(databases.trash_view(owner_of(request), note_id, view_id).database))
+
+
+def _labels(text: str) -> list[str]:
+    return [line for line in text.splitlines() if line.strip()]

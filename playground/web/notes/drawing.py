@@ -1,0 +1,34 @@
+"""Where a chart's marks go, in percent of the plot. They are SVG attributes, as pages allow no inline style."""
+
+from dataclasses import dataclass
+
+from playground.domain.notes.charts import Point, Series
+
+
+@dataclass(frozen=True)
+class Mark:
+    point: Point
+    start: str
+    """Where a bar or a slice begins, or how far across a line's point is."""
+    extent: str
+    """How long a bar or a slice is, or how far down a line's point is."""
+
+
+@dataclass(frozen=True)
+class Drawing:
+    style: str
+    marks: list[Mark]
+
+
+def drawing_of(series: Series, style: str) -> Drawing:
+    values = [point.value for point in series.points]
+    low, high = min([0, *values]), max([0, *values])
+    scale = 100 / (high - low or 1)
+    # A pie can't show a negative share, or shares of nothing.
+    if style == "pie" and low == 0 < high:
+        places = [(100 * sum(values[:n]) / sum(values), 100 * v / sum(values)) for n, v in enumerate(values)]
+    elif style == "line":
+        places = [(100 * (n + 0.5) / len(values), (high - v) * scale) for n, v in enumerate(values)]
+    else:
+        style, places = "bar", [((min(v, 0) - low) * scale, abs(v) * scale) for v in values]
+    return Drawing(style, [Mark(p, f"{a:.2f}", f"{b:.2f}") for p, (a, b) in zip(series.points, places, strict=True)])

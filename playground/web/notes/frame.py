@@ -1,0 +1,56 @@
+"""What every page of Notes has: the tree beside it, and a way through long lists."""
+
+from dataclasses import dataclass
+from typing import Any, cast
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from playground.models.notes import Note
+from playground.queries.notes.tree import ancestors_of, children_of
+
+BRANCH_SIZE = 50
+
+
+def owner_of(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+def number_in(text: str | None) -> int:
+    return int(text) if text and text.isdecimal() and len(text) < 10 else 0
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The part of a long list that a page shows."""
+
+    offset: int
+    size: int
+    total: int
+
+    @property
+    def end(self) -> int:
+        return min(self.offset + self.size, self.total)
+
+    @property
+    def previous(self) -> int:
+        return max(0, min(self.offset, self.total) - self.size)
+
+
+def branch_of(owner: User, parent: Note | None, trail: list[Note], offset: int = 0) -> dict[str, Any]:
+    """One level of the tree, opened along the trail to the note that is shown."""
+    children = children_of(owner, parent)
+    notes = list(children[offset : offset + BRANCH_SIZE + 1])
+    more, notes = len(notes) > BRANCH_SIZE, notes[:BRANCH_SIZE]
+    if trail and trail[0] not in notes:
+        notes += children.filter(pk=trail[0].pk)
+    nodes = [(note, branch_of(owner, note, trail[1:]) if note in trail else None) for note in notes]
+    return {"parent": parent, "nodes": nodes, "next": offset + BRANCH_SIZE if more else 0}
+
+
+def framed(request: HttpRequest, template: str, context: dict[str, Any], status: int = 200) -> HttpResponse:
+    note = context.get("note")
+    ancestors = ancestors_of(note) if note else []
+    tree = branch_of(owner_of(request), None, [*ancestors, note] if note else [])
+    return render(request, template, {"ancestors": ancestors, "tree": tree, **context}, status=status)

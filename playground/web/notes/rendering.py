@@ -1,0 +1,21 @@
+"""A block, ready for its template."""
+
+from typing import Any
+
+from playground.domain.notes.blocks import Chart, Checklist
+from playground.domain.notes.text import fingerprint
+from playground.domain.notes.writing import markdown_of
+from playground.models.notes import Block, Note
+from playground.queries.notes.pages import chart_series
+from playground.web.notes.drawing import drawing_of
+
+
+def shown(page: Note, block: Block) -> dict[str, Any]:
+    content = block.content
+    facts = {"id": block.id, "content": content}
+    if isinstance(content, Checklist):
+        return facts | {"seen": fingerprint([task.text for task in content.items])}
+    if isinstance(content, Chart):
+        series = chart_series(page.owner, content)
+        return facts | {"series": series, "drawing": drawing_of(series, content.style)}
+    return facts | {"markdown": markdown_of(content)}
