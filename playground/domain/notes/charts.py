@@ -40,7 +40,8 @@ def series_of(database: str, rows: Iterable[Cells], group: Column, measure: str,
     for cells in rows:
         amount = cells.get(value.id) if value else 1
         if amount is not None:
-            for key in group.chosen(cells.get(group.id)) or [cells.get(group.id)]:
+            stored: Any = cells.get(group.id)
+            for key in group.chosen(stored) or [stored]:
                 groups[key].append(amount)
     empty = groups.pop(None, [])
     if group.type in WITH_OPTIONS:

@@ -76,7 +76,8 @@ def _fields(node: SyntaxTreeNode, source: list[str], lines: list[str]) -> dict[s
                 return {"type": "checklist", "items": [{"text": t[2], "checked": t[1] != " "} for t in tasks]}
             return {"type": "list", "items": items}
         case "table":
-            header, *rows = ([cell.children[0].content for cell in row] for part in node for row in part)
+            row_nodes = (row for part in node.children for row in part.children)
+            header, *rows = ([cell.children[0].content for cell in row.children] for row in row_nodes)
             # The parser drops the cells that a row has beyond the header's.
             if all(len(re.findall(r"(?<!\\)\|", line.strip().strip("|"))) < len(header) for line in source):
                 return {"type": "table", "header": header, "rows": rows}
