@@ -40,15 +40,26 @@ def missing_key(endpoint: Endpoint) -> str:
     except Invalid:
         return ""
     key, url = _key_and_url(provider, endpoint)
+    if not url and not provider.url:
+        return provider.url_variable
     is_official = url.rstrip("/") in ("", provider.url)
     return provider.key_variables[0] if is_official and not key and not provider.local else ""
+
+
+def is_in_environment(provider: Provider) -> bool:
+    return any(_key_and_url(provider, Endpoint("")))
+
+
+def has_own_url(provider: Provider) -> bool:
+    """Whether the environment points this provider at another server."""
+    return _key_and_url(provider, Endpoint(""))[1].rstrip("/") not in ("", provider.url)
 
 
 def address_of(endpoint: Endpoint) -> Address:
     provider, name = split_model(endpoint.model)
     if variable := missing_key(endpoint):
         fix = f"Add one on the “Connect a model” page, or set {variable} and restart the server."
-        raise ModelError(f"No API key for {provider.label}", fix)
+        raise ModelError(f"No {'URL' if provider.local else 'API key'} for {provider.label}", fix)
     key, url = _key_and_url(provider, endpoint)
     stored = bool(endpoint.api_key or endpoint.base_url)
     return Address(provider, name, clean_url(provider, url), clean_key(key), stored)

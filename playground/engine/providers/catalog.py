@@ -18,8 +18,14 @@ class Provider:
     prefix: str
     """Its variables are PREFIX_API_KEY and PREFIX_BASE_URL."""
     url: str
+    """Blank when there is no usual one. (vLLM's default port is our own.)"""
     local: bool = False
     """It runs on the user's own machines, and usually has no key."""
+
+    @property
+    def is_server(self) -> bool:
+        """It is connected by its URL."""
+        return self.local or self.name == "openai-chat"
 
     @property
     def key_variables(self) -> tuple[str, ...]:
@@ -39,7 +45,7 @@ PROVIDERS = {
         Provider("google", "Google", "google", "GOOGLE", "https://generativelanguage.googleapis.com"),
         Provider("openrouter", "OpenRouter", "chat", "OPENROUTER", "https://openrouter.ai/api/v1"),
         Provider("ollama", "Ollama", "chat", "OLLAMA", "http://localhost:11434/v1", local=True),
-        Provider("vllm", "vLLM", "chat", "VLLM", "http://localhost:8000/v1", local=True),
+        Provider("vllm", "vLLM", "chat", "VLLM", "", local=True),
         Provider("cerebras", "Cerebras", "chat", "CEREBRAS", "https://api.cerebras.ai/v1"),
         Provider("deepseek", "DeepSeek", "chat", "DEEPSEEK", "https://api.deepseek.com/v1"),
         Provider("fireworks", "Fireworks", "chat", "FIREWORKS", "https://api.fireworks.ai/inference/v1"),

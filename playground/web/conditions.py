@@ -1,0 +1,30 @@
+"""The banner of conditions, which fetches itself again whenever they change."""
+
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET
+
+from playground.queries.agents import agent_of
+from playground.queries.conditions import banner_for
+
+
+@never_cache
+@require_GET
+def banner(request: HttpRequest, agent_id: UUID | None = None) -> HttpResponse:
+    assert isinstance(request.user, User)
+    current = banner_for(request.user, agent_of(request.user, agent_id) if agent_id else None)
+    if request.GET.get("shown") == current.version:
+        # Swapping in the same banner would drop the focus, and a screen reader would say it all again.
+        return HttpResponse(status=204)
+    return render(request, "conditions/_list.html", {"banner": current})
+
+
+urlpatterns = [
+    path("conditions", banner, name="conditions"),
+    path("agents/<uuid:agent_id>/conditions", banner, name="agent_conditions"),
+]

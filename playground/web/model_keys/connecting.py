@@ -1,0 +1,48 @@
+"""The list of model keys, and the form that adds one."""
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET
+
+from playground.actions.model_keys import connect_key
+from playground.domain.errors import Invalid
+from playground.engine.providers.catalog import PROVIDERS
+from playground.queries.endpoints import providers_in_environment
+from playground.queries.model_keys import keys_usable_by
+from playground.web.model_keys.outcomes import agent_query, form_view, user_of
+
+FEATURED = {
+    "openai": ("OpenAI", "GPT models"),
+    "anthropic": ("Anthropic", "Claude models"),
+    "google": ("Google", "Gemini models"),
+    "openrouter": ("OpenRouter", "Many makers, one key"),
+    "ollama": ("Ollama", "Local, no key"),
+    "openai-chat": ("Another server", "llama.cpp, vLLM, LM Studio"),
+}
+
+
+@never_cache
+@require_GET
+def page(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    offered = [name for name, provider in PROVIDERS.items() if user.is_staff or not provider.is_server]
+    context = {
+        "keys": keys_usable_by(user).select_related("owner"),
+        "environment": providers_in_environment(),
+        "featured": [(name, *words) for name, words in FEATURED.items() if name in offered],
+        "others": [(name, PROVIDERS[name].label, "") for name in offered if name not in FEATURED],
+        "query": agent_query(request),
+    }
+    return render(request, "model_keys/connect.html", context)
+
+
+@form_view
+def connect(request: HttpRequest, user: User) -> str:
+    form = request.POST
+    provider = PROVIDERS.get(form.get("provider", ""))
+    if provider is None:
+        raise Invalid("Choose a provider.")
+    key = connect_key(user, provider, key=form.get("key", ""), url=form.get("url", ""), test="untested" not in form)
+    return key.get_absolute_url() + agent_query(request)

@@ -1,0 +1,50 @@
+"""How these forms end. A failure leaves the form as it is, so a key is neither lost nor sent back to the browser."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+from urllib.parse import urlencode
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from playground.domain.errors import Invalid
+from playground.domain.steps import ModelError
+
+
+def form_view(act: Callable[..., str]) -> Callable[..., HttpResponse]:
+    """`act(request, user, ...)` returns the URL to go on to."""
+
+    @sensitive_post_parameters("key")
+    @require_POST
+    @wraps(act)
+    def view(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        is_htmx = "HX-Request" in request.headers
+        try:
+            url = act(request, user_of(request), **arguments)
+        except (ModelError, Invalid) as error:
+            problem = error if isinstance(error, ModelError) else ModelError(str(error))
+            if is_htmx:
+                can_skip = isinstance(error, ModelError) and bool(request.POST.get("url"))
+                return render(request, "model_keys/_problem.html", {"problem": problem, "can_skip": can_skip})
+            messages.error(request, f"{problem.headline.rstrip('.')}. {problem.detail}")
+            return redirect("models")
+        return HttpResponseClientRedirect(url) if is_htmx else redirect(url)
+
+    return view
+
+
+def user_of(request: HttpRequest) -> User:
+    assert isinstance(request.user, User)
+    return request.user
+
+
+def agent_query(request: HttpRequest) -> str:
+    """Carries the agent that the user came from through to the page where the model is chosen."""
+    agent = request.GET.get("agent", "")[:36]
+    return f"?{urlencode({'agent': agent})}" if agent else ""
