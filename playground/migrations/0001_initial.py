@@ -288,6 +288,26 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='playground.revision'),
         ),
         migrations.CreateModel(
+            name='ModelKey',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('name', models.CharField(max_length=100)),
+                ('provider', models.CharField(max_length=40)),
+                ('base_url', models.CharField(blank=True, help_text='Blank means the provider’s own.', max_length=500, verbose_name='URL')),
+                ('hint', models.CharField(blank=True, max_length=4, verbose_name='key ends in')),
+                ('for_everyone', models.BooleanField(default=False, help_text='Its owner can always use it.')),
+                ('model_names', models.JSONField(blank=True, default=list, help_text='As the provider listed them at the last test.')),
+                ('tested_at', models.DateTimeField(blank=True, help_text='When it last passed the test.', null=True)),
+                ('owner', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='own_model_keys', to=settings.AUTH_USER_MODEL)),
+                ('users', models.ManyToManyField(blank=True, related_name='model_keys', to=settings.AUTH_USER_MODEL)),
+                ('secret', models.OneToOneField(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='playground.secret')),
+            ],
+            options={
+                'ordering': ['created_at'],
+            },
+        ),
+        migrations.CreateModel(
             name='Harness',
             fields=[
                 ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
@@ -517,6 +537,25 @@ class Migration(migrations.Migration):
             model_name='event',
             name='turn',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='events', to='playground.turn'),
+        ),
+        migrations.CreateModel(
+            name='Condition',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('source', models.CharField(help_text='The check that found it.', max_length=100)),
+                ('fingerprint', models.CharField(help_text='Of its agent, audience and subject.', max_length=64)),
+                ('staff_only', models.BooleanField(default=False)),
+                ('headline', models.TextField()),
+                ('detail', models.TextField(blank=True)),
+                ('link', models.TextField(blank=True)),
+                ('link_text', models.TextField(blank=True)),
+                ('since', models.DateTimeField()),
+                ('agent', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='conditions', to='playground.agent')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('source', 'fingerprint'), name='condition_found_once')],
+            },
         ),
         migrations.AddConstraint(
             model_name='connection',
