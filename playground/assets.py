@@ -6,17 +6,19 @@ from pathlib import Path
 
 from django.conf import settings
 from django.contrib.staticfiles import finders
-from django.contrib.staticfiles.storage import staticfiles_storage
+from django.contrib.staticfiles.storage import HashedFilesMixin, staticfiles_storage
 from django.core.management import call_command
 from filelock import FileLock
 from servestatic.storage import CompressedManifestStaticFilesStorage
 
-# The pages are in English, and the API page is Swagger UI.
-UNUSED = ["admin/js/vendor/select2/i18n/[!e]*", "redoc.*"]
+# The pages are in English, use htmx 2, and show the API with Swagger UI.
+UNUSED = ["admin/js/vendor/select2/i18n/[!e]*", "django_htmx/htmx-4*", "redoc.*"]
 
 
 class AssetStorage(CompressedManifestStaticFilesStorage):  # type: ignore[misc]
     support_js_module_import_aggregation = True
+    # Only our own scripts are modules. Libraries have `import("name")` in comments, which Django would look for.
+    _js_module_import_aggregation_patterns = ("js/*.js", HashedFilesMixin._js_module_import_aggregation_patterns[1])  # type: ignore[attr-defined]
 
 
 def collect_assets() -> None:

@@ -31,7 +31,6 @@ def api_urls() -> tuple[list[Any], str, str]:
     for router in exports_of("playground.api", "router"):
         api.add_router("", router)
     patterns, app_name, namespace = api.urls
-    patterns = [pattern for pattern in patterns if getattr(pattern, "name", "") != "api-root"]
     for pattern in patterns:
         login_not_required(pattern.callback)  # A token takes the place of the sign-in.
     return patterns, app_name, namespace
