@@ -8,6 +8,8 @@ import pytest
 from django.test import Client
 
 from playground.models.apps import Connection, ConnectionSecret
+from tests.fixtures.chat import eventually
+from tests.scripted import calls
 
 KEY = "made-up-key-0123456789"
 
@@ -182,3 +184,35 @@ def test_the_turn_goes_on_when_the_user_declines(integration, chat, chat_for, te
     assert turn.completed().reply == "Fine."
     assert json.loads(model.tool_results()[0])["connected"] is False
     chat.post(card, expect=[409], action="decline")
+
+
+def test_a_server_that_lists_for_anyone_can_still_be_signed_in_to(chat, tracker, model):
+    tracker.lists_for_anyone = True
+    assert 'value="sign_in"' in chat.post("/apps/tracker/test").text
+    model.calls("tracker__get_account").then_calls("request_connection", integration="tracker")
+    model.then_calls("tracker__get_account").then_says("Done.")
+    turn = chat.send()
+    call = turn.waiting_call()
+    assert "request_connection" in json.dumps(model.requests[1]["tools"])
+
+    come_back(chat.client, consent(chat, f"/calls/{call.pk}/connection"))
+
+    turn.completed()
+    assert model.tool_results()[-1] == "ada"
+
+
+def test_a_call_that_was_resent_with_a_new_token_and_then_cut_off_is_unknown(chat, tracker, model, call_api):
+    come_back(chat.client, consent(chat, "/apps/tracker/connect"))
+
+    def expire_and_call(body):
+        tracker.tokens.clear()
+        return calls("tracker__wait_in_silence")
+
+    model.responds(expire_and_call).then_says("Done.")
+    turn = chat.configure(permissions={"mode": "allow"}).send()
+    eventually(lambda: tracker.calls)
+
+    call_api(chat.user, "PATCH", f"/apps/{chat.app['id']}", {"headers": {"X-Edited": "yes"}})
+
+    assert turn.reaches("completed").calls[0].state == "unknown"
+    assert tracker.calls == ["ada"]

@@ -21,7 +21,8 @@ class Tracker:
         self.port = free_port()
         self.origin = f"http://127.0.0.1:{self.port}"
         self.url = f"{self.origin}/mcp"
-        self.guarded = self.registers_clients = self.consents = True
+        self.registers_clients = self.consents = True
+        self.lists_for_anyone = False
         self.signing_in_as = "ada"
         self.break_next_call_with = None
         self.tokens, self.refresh_tokens, self.codes = {}, {}, {}
@@ -48,6 +49,10 @@ class Tracker:
                 await anyio.sleep_forever()
             finally:
                 self.cancelled.append(True)
+
+        @server.tool()
+        async def wait_in_silence() -> str:
+            await anyio.sleep_forever()
 
         @server.tool()
         async def create_issue(context: Context) -> str | types.InputRequiredResult:
@@ -109,10 +114,11 @@ class Tracker:
 
     def _refusal(self, request):
         person = self.tokens.get(request.headers.get("authorization", "").removeprefix("Bearer "))
-        if self.guarded and not person:
+        is_call = request.headers.get("mcp-method") == "tools/call"
+        if not person and (is_call or not self.lists_for_anyone):
             about = f"{self.origin}/.well-known/oauth-protected-resource/mcp"
             return Response(status_code=401, headers={"WWW-Authenticate": f'Bearer resource_metadata="{about}"'})
-        if request.headers.get("mcp-method") == "tools/call":
+        if is_call:
             self.calls.append(person or "nobody")
             if status := self.break_next_call_with:
                 self.break_next_call_with = None

@@ -19,7 +19,8 @@ _ISSUER = re.compile(r"(https://[\w.-]+|http://(localhost|127\.0\.0\.1))(:\d{1,5
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 _HEADER_VALUE = re.compile(r"[\t\x20-\x7e]*")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_SECRET_NAME = re.compile(r"key|token|secret|passw|auth|credential|cookie|_pat$", re.IGNORECASE)
+_SECRET_NAME = re.compile(r"key|token|secret|passw|auth(?!or(?!iz))|credential|cookie|_pat$", re.IGNORECASE)
+_PLACE_NAME = re.compile(r"[_-](path|file|dir|url|name|type|mode)$", re.IGNORECASE)
 _URL_PASSWORD = re.compile(r"://[^/\s:@]*:([^/\s@]+)@")
 _SHORTEST_SECRET = 8
 
@@ -74,9 +75,15 @@ class Address:
         """Values to keep out of a chat, longest first. A path or a setting such as `production` is not one."""
         named = [*self.env.items(), *self.headers.items()]
         named += [(part.partition("=")[0], part.partition("=")[2]) for part in urlsplit(self.url).query.split("&")]
-        found = {value.removeprefix("Bearer ") for name, value in named if _SECRET_NAME.search(name)}
+        found = {
+            value.removeprefix("Bearer ")
+            for name, value in named
+            if _SECRET_NAME.search(name) and not _PLACE_NAME.search(name)
+        }
         for text in (*self.command, *self.env.values(), self.url):
             found.update(_URL_PASSWORD.findall(text))
+        # Hiding the password "postgres" would garble every result that uses the word.
+        found = {value for value in found if not (value.isalpha() and value.islower() and len(value) < 12)}
         return sorted((v for v in found.union(self.keys) if len(v) >= _SHORTEST_SECRET), key=len, reverse=True)
 
     def hide_secrets(self, text: str) -> str:

@@ -57,8 +57,8 @@ def _is_count(value: Any) -> bool:
 
 
 def _is_pattern(value: Any) -> bool:
-    # OpenAI refuses lookarounds, and we can't check arguments against syntax that only JavaScript knows.
-    if not isinstance(value, str) or re.search(r"\(\?<?[=!]", value):
+    # OpenAI refuses lookarounds, Python lacks some of JavaScript's syntax, and a repeated group can take for ever.
+    if not isinstance(value, str) or re.search(r"\(\?<?[=!]|\)[+*{]", value):
         return False
     try:
         with warnings.catch_warnings(action="error"):

@@ -32,9 +32,10 @@ class Request:
 
 
 class Flight:
-    def __init__(self, request: Request) -> None:
-        self.request = request
+    def __init__(self, request: Request, hide: Callable[[str], str]) -> None:
+        self.request, self._hide = request, hide
         self.clock = asyncio.timeout(request.seconds)
+        self.posts = 0
         self.statuses: list[int] = []
         """Of the HTTP responses to this call. They tell a call that was refused from one that may have run."""
         self.questions: set[asyncio.Task[Answer]] = set()
@@ -67,7 +68,7 @@ class Flight:
     async def report(self, progress: float, total: float | None, message: str | None) -> None:
         amount = f"{progress:g} of {total:g}" if total else f"{progress:g}"
         if not self._over:
-            await self.request.progress(f"{message} ({amount})" if message and total else message or amount)
+            await self.request.progress(self._hide(f"{message} ({amount})" if message and total else message or amount))
 
     def end(self) -> None:
         self._over = True

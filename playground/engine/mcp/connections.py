@@ -70,8 +70,8 @@ class Connection:
 
     async def call(self, request: Request) -> ToolResult:
         """Raises `AppDown` only where the server certainly did not take the call."""
-        flight = Flight(request)
         hide = self.wire.address.hide_secrets
+        flight = Flight(request, hide)
         self.flights.append(flight)
         token = current_flight.set(flight)
         try:

@@ -60,8 +60,12 @@ class HttpWire(Wire):
             verify=trust_store(),
             # Each request has a limit of its own, which stands still while the user answers a question.
             timeout=httpx2.Timeout(CONNECT_SECONDS, read=None),
-            event_hooks={"response": [self._note]},
+            event_hooks={"request": [self._count], "response": [self._note]},
         )
+
+    async def _count(self, request: httpx2.Request) -> None:
+        if request.method == "POST" and (flight := current_flight.get()):
+            flight.posts += 1
 
     async def _note(self, response: httpx2.Response) -> None:
         if response.request.method == "POST":
@@ -75,7 +79,8 @@ class HttpWire(Wire):
             return False
         if any(isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | OAuthError) for cause in causes(error)):
             return True
-        if any(isinstance(cause, httpx2.RequestError) for cause in causes(error)) or not flight.statuses:
+        # After a 401 the call is sent again with a new token, and that request may be the one with no answer.
+        if not flight.statuses or len(flight.statuses) < flight.posts:
             return False
         # A restarted server has forgotten our session. The specification says 404, and many servers say 400.
         return flight.statuses[-1] == 401 or (self._has_session and flight.statuses[-1] in (400, 404))

@@ -10,9 +10,8 @@ import anyio
 from playground.domain.apps.failures import AppDown, NotConnected, OutcomeUnknown
 from playground.domain.apps.listings import ListedTool, Listing
 from playground.domain.tools import ToolError, ToolResult
-from playground.engine.mcp import connections
 from playground.engine.mcp.calls import Request
-from playground.engine.mcp.connections import Connection, connect
+from playground.engine.mcp.connections import START_SECONDS, Connection, connect
 from playground.engine.mcp.oauth import Account
 from playground.engine.mcp.servers import Server
 
@@ -93,6 +92,7 @@ class Link:
             await self._tell(failure)
             raise
         except AppDown as failure:
+            self._suspect = True
             await self._look_again(None)
             raise _Refused(failure) from None
         except (OutcomeUnknown, asyncio.CancelledError):
@@ -171,6 +171,9 @@ class Link:
                 # A process that dies is noticed at once. A server at a URL has to be asked.
                 beat = HEARTBEAT_SECONDS if self.server.address.url and connection.listing_took < 0.5 else None
                 await _any_of(self._asked, connection.stale, connection.wire.lost, seconds=beat)
+                # Some servers announce a change whenever they are asked for their list.
+                if (rest := connection.listed_at + 1 - time.monotonic()) > 0:
+                    await _any_of(self._asked, connection.wire.lost, seconds=rest)
                 if self._asked.is_set() or not connection.wire.lost.is_set():
                     self._begin_look()
                 if connection.wire.lost.is_set():
@@ -181,11 +184,14 @@ class Link:
 
     async def _relist(self, connection: Connection) -> None:
         """A server that stays deaf after a call was given up is replaced, unless it is busy with another."""
-        limit, self._suspect = WEDGED_SECONDS if self._suspect else connections.START_SECONDS, False
-        with anyio.move_on_after(limit + connection.listing_took) as waiting:
-            await connection.relist()
-        if waiting.cancelled_caught and not connection.flights:
-            raise TimeoutError
+        suspect, self._suspect = self._suspect, False
+        try:
+            with anyio.fail_after((WEDGED_SECONDS if suspect else START_SECONDS) + connection.listing_took):
+                await connection.relist()
+        except Exception as error:
+            # Hanging up would leave the outcome of every call in flight unknown.
+            if not connection.flights or (suspect and not isinstance(error, TimeoutError)):
+                raise
 
     async def _tell(self, news: Listing | AppDown) -> None:
         try:

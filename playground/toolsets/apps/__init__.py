@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from playground.models.apps import Connection
 from playground.models.threads import db
 from playground.queries.app_cards import noted_by
 from playground.toolsets.apps import connections, discovering
@@ -24,7 +25,8 @@ async def tools(context: TurnContext) -> list[Tool]:
         for identity in list(found)[:MOST_DISCOVERED]:
             offered[identity] = replace(offered[identity], hidden=False)
     # They can always be called, and are listed when there is a use for them.
-    platform, troubled = context.has("platform"), any(offer.trouble for offer in offers)
+    platform = context.has("platform")
+    troubled = any(offer.trouble or offer.connection.state == Connection.State.NOT_CONNECTED for offer in offers)
     return [
         *offered.values(),
         replace(discovering.tool(catalog, offers), hidden=not (platform or catalog.hidden_apps)),
