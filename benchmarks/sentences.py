@@ -89,7 +89,9 @@ def report(kind: str, rows: list[tuple[Tool, Description]]) -> None:
 def cost_of(size: int) -> float:
     """The least time, of five tries, for a call whose name, input and output each have `size` characters."""
     name, text = "mcp__a__" + "get_x_" * (size // 6), json.dumps([1] * (size // 3))
-    return min(timeit.repeat(lambda: describe(name, {"command": text}, text), number=1, repeat=5))
+    return min(
+        timeit.repeat(lambda: describe(name, {"command": text}, text), timer=time.process_time, number=1, repeat=5)
+    )
 
 
 def main() -> None:

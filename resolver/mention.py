@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from resolver.english.function_words import BOUNDARIES
 from resolver.english.noun_kinds import GROUPS
 from resolver.english.nouns import singular_of
 from resolver.english.verb_table import Use
@@ -65,17 +66,23 @@ def length_at(words: list[str], at: int, app: App) -> int:
 
 
 def without_prefix(words: list[str], app: App) -> list[str]:
-    """Drop the app from the front of `slack_post_message`. A verb stays, even if the app is named after it."""
-    while len(words) > 1 and (words[0] in app.starts or words[0] in app.words):
-        first = words[0]
-        length = length_at(words, 0, app)
-        if not length and first not in GROUPS and (first in app.words or len(first) > 4):
-            # A part of the app's name goes too, unless it is all that the verb acts on: `teams_list`.
-            length = int(len(words) > 2 or first not in app.words or words[1] not in _NEED_AN_OBJECT)
-        if not length or length == len(words):
-            break
-        verb, following = VERBS.get(first), VERBS.get(words[length])
-        if verb and (verb.use is Use.VERB or (length == 1 and not (following and following.use <= Use.EITHER))):
-            break
+    """Drop the app from the front of `slack_post_message`. The verb stays, even if the app is named after it."""
+    while len(words) > 1 and (length := _prefix_length(words, app)):
+        following = VERBS.get(words[length])
+        for at, word in enumerate(words[:length]):
+            verb = VERBS.get(word)
+            may_be_the_verb = verb and (verb.use <= Use.EITHER or length == 1)
+            if verb and may_be_the_verb and (verb.use is Use.VERB or not following or following.use > Use.EITHER):
+                return words[at:]
         words = words[length:]
     return words
+
+
+def _prefix_length(words: list[str], app: App) -> int:
+    first = words[0]
+    length = length_at(words, 0, app) if first in app.starts else 0
+    is_a_part = first in app.words or (len(first) > 4 and first in app.starts)
+    if not length and is_a_part and first not in GROUPS:
+        # A part of the app's name goes too, unless it is all that the verb acts on: `teams_list`.
+        length = int(len(words) > 2 or first not in app.words or words[1] not in _NEED_AN_OBJECT)
+    return 0 if length == len(words) or words[length] in BOUNDARIES else length

@@ -114,7 +114,9 @@ def _with_capitals(text: str, capitals: dict[str, str]) -> str:
 def _label(name: str, app: App) -> Wording:
     head = name[:LONGEST_NAME]
     words = without_prefix(split(head), app) if head.isascii() and head.isprintable() else []
-    label = _capital(one_line(" ".join(map(shown, words)) or name, LONGEST_LABEL) or "unnamed tool")
+    label = _capital(
+        one_line(" ".join(map(shown, words)).replace(" s ", "'s ") or name, LONGEST_LABEL) or "unnamed tool"
+    )
     if app.name and label in _OUR_SENTENCES:
         label = f"{app.name}: {label}"
     return Wording(label, label, f"using {label}", app.name, has_verb=False)

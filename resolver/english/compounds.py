@@ -22,14 +22,14 @@ ALSO_DEEDS = frozenset(
     {"bulk send", "copy job", "deploy key", "drag and drop", "end user", "push notification", "refresh token"}
 )
 _HYPHENATED = """
-    add-on built-in drop-down fine-grained in-app in-progress in-stock logged-in multi-factor off-duty on-call
-    on-demand on-duty one-off one-time out-of-stock pop-up power-up read-only real-time roll-up self-hosted
+    add-on built-in drop-down fine-grained in-app in-progress in-stock logged-in multi-factor near-earth off-duty
+    on-call on-demand on-duty one-off one-time out-of-stock pop-up power-up read-only real-time roll-up self-hosted
     sub-account sub-issue sub-task third-party to-do top-up two-factor up-to-date
 """
 _SOLID = """
     data+base dev+ops dynamo+db e+mail git+hub git+lab graph+ql i+frame java+script linked+in meta+data mongo+db
-    o+auth one+drive open+ai open+api share+point tik+tok time+stamp type+script web+hook web+socket who+is word+press
-    work+flow work+space x+path you+tube
+    o+auth one+drive open+ai open+api open+id share+point tik+tok time+stamp type+script web+hook web+socket who+is
+    word+press work+flow work+space x+path you+tube
 """
 
 

@@ -40,8 +40,8 @@ DEFINITE = table(
 # The state that something is put in or found in: `mark_notifications_read`.
 STATES = table(
     """
-    absent active available away complete done false featured important inactive invisible offline online primary
-    private public read ready seen spam true unread unseen visible
+    absent active available away complete done false featured hold important inactive invisible live offline online
+    primary private public read ready seen spam true unread unseen visible
     """
 )
 DIRECTIONS = table("away back down forward in left off on out right up")

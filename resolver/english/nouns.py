@@ -9,11 +9,11 @@ MASS = table(
     context control coverage cpu crypto css data debt demand documentation downtime electricity eligibility encryption
     energy engagement enrichment equipment everything evidence feedback finance firmware footage gas geography
     guidance hardware health help history homework html hygiene income info information infrastructure input insurance
-    integrity intel intelligence inventory ios javascript json knowledge latency latex liquidity literature lyrics
-    macos mail maintenance malware markdown markup math media merchandise meta metadata mfa money multimedia music
-    news nothing nutrition oauth output ownership pagination performance playback pollen pollution postgres presence
-    privacy progress prose protection quality recognition redis reliability research retention revenue safety security
-    sentiment similarity software something spam speech spend ssh sso staff storage stuff support sync syntax
+    integrity intel intelligence inventory ios ipfs javascript json knowledge latency latex liquidity literature
+    lyrics macos mail maintenance malware markdown markup math media merchandise meta metadata mfa money multimedia
+    music news nothing nutrition oauth output ownership pagination performance playback pollen pollution postgres
+    presence privacy progress prose protection quality recognition redis reliability research retention revenue safety
+    security sentiment similarity software something spam speech spend ssh sso staff storage stuff support sync syntax
     telemetry text throughput time toxicity traffic transit transparency trash trivia uptime usage validity verbosity
     visibility weather work xml yaml
     """
@@ -48,8 +48,8 @@ _SINGULARS = {plural: singular for singular, plural in IRREGULAR_PLURALS.items()
 # Plurals that stay plural in front of another noun: "sales report".
 _ALWAYS_PLURAL = table(
     """
-    ads analytics credentials docs earnings futures goods kubernetes maps news ops options sales savings series
-    settings sports statistics stats teams terms windows
+    ads analytics credentials docs earnings futures goods initials kubernetes maps news ops options sales savings
+    series settings sports statistics stats teams terms windows
     """
 )
 _SAID_AS_WORDS = table("fifo hipaa mac mime nat rag ram rest saml scim scorm sim siem soap sop sox")

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from resolver.english import table
-from resolver.english.function_words import ADVERBS, CONJUNCTIONS, IN_BULK, NEGATIONS, NOISE
+from resolver.english.function_words import ADVERBS, BOUNDARIES, CONJUNCTIONS, IN_BULK, NEGATIONS, NOISE
 from resolver.english.noun_kinds import ABOUT_A_DEED, RECORDS_OF_A_DEED
 from resolver.english.verb_table import Use
 from resolver.english.verbs import VERBS, Verb
@@ -110,7 +110,7 @@ def _read_the_front(clause: Clause, words: list[str]) -> bool:
 
 def _is_http_method(word: str, clause: Clause) -> bool:
     """In `post_delete` the post is what goes, but `post_delete_user` has an object of its own."""
-    if clause.after:
+    if clause.after and clause.after[0] not in BOUNDARIES:
         return word in _HTTP_METHODS or word == clause.verb.word
     return word == "post" and clause.verb.word in ("search", "query", "logout")
 

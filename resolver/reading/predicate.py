@@ -167,7 +167,7 @@ def _read_or_write(first: Found, later: list[Found], words: list[str], end: int)
             return None
     # In `query_get` and `saved_search_list` the first of the two is a thing.
     place, other = later[-1]
-    if may_be_noun and (other.word == "get" or (at and place == end - 1 and other.word == "list")):
+    if may_be_noun and (other.word in ("get", "lookup") or (at and place == end - 1 and other.word == "list")):
         return place, other
     return first
 
@@ -178,9 +178,11 @@ def _stands_as_a_verb(found: Found, words: list[str], start: int, end: int) -> b
     word, head = verb.word, words[end - 1]
     if at == end - 1:
         return at == start or word not in _NOUNS_AT_THE_END or words[start] == "git" or end < len(words)
-    if word == "post" and (head in FIGURES or not _FILTERS.isdisjoint(words[end:])):
+    if word == "post" and (head in FIGURES or not _FILTERS.isdisjoint(words[min(end, at + 3) :])):
         return False  # An HTTP POST that asks for figures posts nothing.
     if at == start:
+        if word in _NOUNS_BEFORE_A_FACT and words[at + 1 : end] == ["job", "status"]:
+            return False
         facts = _HOW_IT_IS_GOING if word in _CARRY_DATA else FACTS
         return not (word in _NOUNS_BEFORE_A_FACT and words[at + 1] in facts and head in facts)
     if word in _NOUNS_AT_THE_END and (at > start + 1 or word == "use") and words[start] != "browser":

@@ -1,5 +1,7 @@
 """The words that a name puts before its verb, moved to where English wants them."""
 
+from itertools import pairwise
+
 from resolver.english import table
 from resolver.english.acronyms import shown
 from resolver.english.function_words import DIRECTIONS, MODIFIERS
@@ -14,6 +16,7 @@ from resolver.writing.parts import Part
 _DONE_TO_A_BROWSER = table("close create delete install kill launch open quit reset resize restart start stop")
 # These say how a thing is done: `http_delete` deletes no HTTP.
 _MEANS = {"git": "using", "ftp": "via", "http": "via", "rpc": "via", "ssh": "via"}
+_ENGLISH_ENDINGS = ("al", "ed", "ic", "ing", "ion", "ity", "ive", "ment")
 _RUN_AS_A_NOUN = table("check lookup query scan search")
 # APIs name a collection and act on one of it: `pulls_create`.
 _ONE_AT_A_TIME = table("create insert patch")
@@ -54,7 +57,7 @@ def _is_a_product(word: str) -> bool:
         return False
     return (
         word.isalnum()
-        and not word.endswith("ing")
+        and not word.endswith(_ENGLISH_ENDINGS)
         and not (is_plural(word) and (len(word) > 4 or as_a_modifier(word) != word))
     )
 
@@ -75,6 +78,7 @@ def _joined(front: list[str], direct: list[str], verb: str) -> list[str]:
     if nouns and nouns[0] not in DIRECTIONS:
         said = {singular_of(word) for noun in nouns for word in noun.split()}
         return [*direct[:lead], *(word for word in map(as_a_modifier, front) if word not in said), *nouns]
-    *kinds, head = front
+    head = front[-1]
+    kinds = [word for word, then in pairwise(front) if singular_of(word) != singular_of(then)]
     is_many = "all" in direct or (verb in _MANY_AT_A_TIME and (verb != "search" or head not in CONTAINERS))
     return [*direct[:lead], *kinds, plural_of(head) if is_many and is_counted(head) else head, *nouns]

@@ -5,6 +5,7 @@ from resolver.english.function_words import ADJECTIVES, DETERMINERS, DIRECTIONS,
 from resolver.english.noun_kinds import CONTAINERS
 from resolver.english.nouns import is_counted, is_participle, is_plural, plural_of
 from resolver.english.verb_table import TAKES
+from resolver.english.verbs import VERBS
 from resolver.reading.clauses import Clause
 from resolver.writing.parts import Part
 
@@ -19,6 +20,11 @@ def in_english(clause: Clause, parts: list[Part]) -> list[Part]:
     if not direct:
         return parts
     last, others = direct[-1], parts[1:]
+    if verb in ("read", "write") and direct in (["query"], ["cypher"]):
+        clause.verb = clause.verb._replace(word="run", running="running", done="ran")
+        return [("", [verb, "query"]), *others]
+    if verb == "put" and all(link in ("by", "for", "of") for link, _ in others) and last not in DIRECTIONS:
+        clause.verb = VERBS["save"]  # With nowhere to put it, this is HTTP's PUT.
     if verb in _ASKS and len(direct) > 1:
         if not FINITE.isdisjoint(direct[1:]):
             return [("", []), (_ASKS[verb], [word for link, words in parts for word in (link, *words) if word])]
@@ -29,12 +35,10 @@ def in_english(clause: Clause, parts: list[Part]) -> list[Part]:
             return [("", []), (TAKES[verb], direct), *others]
     elif verb == "mark" and not others and _is_a_state(last):
         return [("", direct[:-1]), ("as", [last])]
-    elif direct == ["me"] and clause.verb.reads:
-        return [("", ["current", "user"]), *others]
     elif verb in _BRING_ABOUT:
         return parts
     elif last in ADJECTIVES or last in _QUANTITIES or is_participle(last):
-        return [("", _with_a_noun_last(direct, is_end=not others)), *others]
+        return [("", _with_a_noun_last(direct, is_end=others in ([], [("in", ["browser"])]))), *others]
     elif clause.in_bulk and direct[0] not in DETERMINERS and is_counted(last):
         return [("", [*direct[:-1], plural_of(last)]), *others]
     elif verb == "search" and clause.after and is_counted(last) and last not in CONTAINERS:

@@ -38,7 +38,8 @@ def text_of(link: str, words: list[str], app: str = "") -> str:
         return _clause(link, words)
     if is_a_deed(link, words) or (words[0] in _PARTICLES and not link):
         return f"{words[0]} {_noun_phrase(words[1:], app)}" if len(words) > 1 else words[0]
-    return _noun_phrase(words, app, is_bare=link in BARE_PREPOSITIONS or NO_NOUN.issuperset(words))
+    is_bare = link in BARE_PREPOSITIONS or NO_NOUN.issuperset(words) or (link == "to" and words[-1] == "status")
+    return _noun_phrase(words, app, is_bare=is_bare)
 
 
 def _clause(link: str, words: list[str]) -> str:
@@ -81,7 +82,7 @@ def _noun_phrase(words: list[str], app: str, *, is_bare: bool = False) -> str:
 def _owners_singular(words: list[str]) -> list[str]:
     """`members notifications` is "member notifications". `files older than` is left alone."""
     for at in range(len(words) - 1):
-        if words[at][-1] == "s" and _is_owned(words[at + 1]) and "than" not in words:
+        if is_plural(words[at]) and _is_owned(words[at + 1]) and "than" not in words:
             if at and not words[at - 1].islower():
                 continue  # a part of the app's own name for something: "GitHub actions"
             words = [*words[:at], as_a_modifier(words[at]), *words[at + 1 :]]
@@ -96,7 +97,7 @@ def _head(words: list[str]) -> str:
     """The noun that the article must agree with."""
     if not _ENDS_THE_FIRST_NOUN.isdisjoint(words):
         for at in range(1, len(words)):
-            if words[at] in _ENDS_THE_FIRST_NOUN:
+            if words[at] in _ENDS_THE_FIRST_NOUN and not (words[at - 1] in NO_NOUN or is_participle(words[at - 1])):
                 return words[at - 1]
     for head in reversed(words):
         if not (head in _TRAILING or head.isdigit() or is_participle(head)):

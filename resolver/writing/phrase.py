@@ -8,8 +8,9 @@ from resolver.reading.clauses import Clause
 from resolver.text import cut
 from resolver.writing.front import with_the_front
 from resolver.writing.idioms import in_english
+from resolver.writing.noise import has_a_verb
 from resolver.writing.noun_phrase import text_of
-from resolver.writing.parts import Part, has_a_verb, parts_of
+from resolver.writing.parts import Part, parts_of
 from resolver.writing.placement import Placed, place
 
 SHORT = 48

@@ -83,7 +83,7 @@ def _host(parts: list[Part]) -> int:
 
 
 def _can_host(link: str, words: list[str]) -> bool:
-    if link in _NO_HOST or NO_NOUN.issuperset(words) or "same" in words:
+    if link in _NO_HOST or NO_NOUN.issuperset(words) or "same" in words or "each" in words:
         return False
     return len(words) > 1 or not is_a_deed(link, words)
 

@@ -28,6 +28,12 @@ READS = rows("""
     list_dashboards_with_optional_filters    | Checked Acme dashboards
     list_discussion_comments_legacy          | Checked Acme discussion comments
     list_tags_and_labels                     | Checked Acme tags and labels
+    list_all_users_v2_users                  | Checked all Acme users
+    list_charts_action                       | Checked Acme charts
+    fetch_modified_or_new_objects            | Fetched Acme modified or new objects
+    download_file_tool                       | Downloaded an Acme file
+    get_users_id_status                      | Got an Acme user status
+    post_lookup_by_id                        | Looked up an Acme post by ID
     list_unread                              | Checked unread Acme items
     beta_gets_network_bans                   | Got Acme network bans
     check_user_exists                        | Checked if a user exists
@@ -56,6 +62,10 @@ WRITES = rows("""
     delete_boards_by_id_board                | Deleted an Acme board
     delete_files_older_than_30_days          | Deleted Acme files older than 30 days
     delete                                   | Deleted from Acme
+    write_query                              | Ran an Acme write query
+    put_customer                             | Saved an Acme customer
+    put_call_on_hold                         | Put an Acme call on hold
+    delete_tag_relationships_campaigns       | Deleted Acme tag relationships with campaigns
     soft_delete_user                         | Soft-deleted an Acme user
     bulk_create_event                        | Created Acme events in bulk
     mark_notifications_read                  | Marked Acme notifications as read
@@ -140,6 +150,8 @@ def test_articles_and_capitals(name, done):
         memory   | delete_memory    | Deleted a memory    | Memory
         fetch    | fetch_html       | Fetched HTML        | Fetch
         arangodb | arango_insert    | Inserted in Arangodb |
+        x-search | x_search_papers  | Searched papers     | X Search
+        x-purge  | x_purge_list     | Purged a list       | X Purge
         delete   | delete_list_item | Deleted a list item | Delete
     """),
 )

@@ -1,0 +1,79 @@
+"""What a name carries over from its API, and a sentence can do without."""
+
+from resolver.english import table
+from resolver.english.function_words import BOUNDARIES, LINKS, MODIFIERS
+from resolver.english.nouns import is_plural
+from resolver.english.verb_table import Use
+from resolver.english.verbs import VERBS
+from resolver.reading.clauses import Clause
+
+# At the end of a name, these say how the tool is offered.
+_TRAILING = table("2 3 action api async beta deprecated legacy lite put tool v v1 v2 v3 v4 xy")
+_KINDS_OF_TOOL = table("agent api client custom function mcp server service system webhook")
+_LOOK_THROUGH = table("crawl query scrape search")
+_VERSIONS = table("v1 v2 v3 v4")
+_JOINTS = table("id relationships s")
+_SAID_OTHERWISE = {
+    ("about",): ["general", "details"],
+    ("about", "me"): ["account", "details"],
+    ("me",): ["current", "user"],
+    ("myself",): ["current", "user"],
+    ("self", "user"): ["current", "user"],
+}
+
+
+def without_noise(clause: Clause) -> list[str]:
+    """The words after the verb."""
+    words = clause.after
+    if words and words[-1] in _TRAILING:
+        words = [] if _is_all_noise(clause) else _without_trailing(words)
+    if not _VERSIONS.isdisjoint(words[1:-1]):
+        words = _without_route(words)
+    if not _JOINTS.isdisjoint(words):
+        words = _rejoined(words)
+    return _SAID_OTHERWISE.get(tuple(words), words) if clause.verb.reads else words
+
+
+def has_a_verb(words: list[str]) -> bool:
+    return any(word in VERBS and VERBS[word].use <= Use.MOSTLY_VERB for word in words)
+
+
+def _is_all_noise(clause: Clause) -> bool:
+    """`crawl_api` crawls no API, but `create_api` creates one."""
+    looks = clause.verb.word in _LOOK_THROUGH
+    if not clause.before:
+        return looks and clause.after == ["api"]
+    return _TRAILING.issuperset(clause.after) and (looks or "action" not in clause.after)
+
+
+def _without_trailing(words: list[str]) -> list[str]:
+    while len(words) > 1 and words[-1] in _TRAILING and words[-2] not in MODIFIERS and words[-2] not in LINKS:
+        # A service tool is a tool, but `download_file_tool` downloads a file.
+        if (words[-1] == "tool" and words[-2] in _KINDS_OF_TOOL) or (
+            words[-1] == "action" and not is_plural(words[-2])
+        ):
+            break
+        words = words[:-1]
+    return words
+
+
+def _without_route(words: list[str]) -> list[str]:
+    """`list_all_users_v2_users` ends in its URL, which says again what was said."""
+    at = next(at for at, word in enumerate(words) if at and word in _VERSIONS)
+    said, route = words[:at], words[at + 1 :]
+    return said if not set(said).isdisjoint(route) and not has_a_verb(route) else said + route
+
+
+def _rejoined(words: list[str]) -> list[str]:
+    joined: list[str] = []
+    for word, following in zip(words, [*words[1:], "of"], strict=True):
+        is_last = following in BOUNDARIES
+        if word == "s" and joined and (is_last or following in ("starred", "accessible")):
+            joined[-1] += "s"  # Gateways write both "repo's" and "repos" as `REPO_S`.
+        elif word == "relationships" and not is_last:
+            joined += [word, "with"]  # `tag_relationships_campaigns` is no kind of campaign.
+        elif word == "id" and joined and is_plural(joined[-1]) and not is_last:
+            continue  # It stood for the `{id}` of `/users/{id}/status`.
+        elif word != "s" or joined:
+            joined.append(word)
+    return joined
