@@ -1,5 +1,7 @@
 """`python -m resolver`: a name or a JSON object a line in, a JSON object a line out."""
 
+import codecs
+import io
 import json
 import sys
 
@@ -20,10 +22,17 @@ def describe_line(line: str) -> Description:
     return describe(input=call.get("input"), output=call.get("output"), **{key: call.get(key) for key in TEXT_KEYS})
 
 
+def standard_input() -> io.TextIOWrapper:
+    """UTF-8 whatever the locale, or the UTF-16 that Windows PowerShell saves."""
+    stream = io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False))
+    is_utf_16 = stream.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    return io.TextIOWrapper(stream, "utf-16" if is_utf_16 else "utf-8", "replace")
+
+
 def main() -> int:
     status = 0
-    for number, raw in enumerate(sys.stdin.buffer, 1):
-        line = raw.decode("utf-8-sig", "replace").strip()
+    for number, raw in enumerate(standard_input(), 1):
+        line = raw.strip().removeprefix("\ufeff")
         if not line:
             continue
         try:

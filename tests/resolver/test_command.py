@@ -27,3 +27,9 @@ def test_a_bad_line_is_named_and_the_rest_go_on():
     assert status == 1
     assert [line.get("done") for line in lines] == [None, None, None, "Listed files"]
     assert 'line 2: the object has no "name"\nline 3: "name" must be a string' in errors
+
+
+def test_utf_16_gives_the_same_answers():
+    text = "Bash\r\nget_café\r\n"
+
+    assert run(text.encode("utf-16")) == run(text.encode())
