@@ -1,0 +1,79 @@
+"""The difference between two setups, as people read it before they approve, save or restore one."""
+
+import json
+from collections.abc import Iterator, Mapping
+from difflib import SequenceMatcher
+from typing import Any
+
+from playground.domain.config import AgentConfig
+
+CONTEXT = 3
+MOST_COMPARISONS = 4_000_000
+BLANKS = {"workspace": "(a folder of the agent's own)", "model_key": "(any that fits)"}
+_SIGNS = str.maketrans(" \t", "·→")
+
+
+def config_diff(old: AgentConfig | None, new: AgentConfig, skills: Mapping[str, str] | None = None) -> str:
+    """A unified diff whose hunks are headed by field names. It is empty only if the two setups are equal.
+
+    With no `old`, it lists the whole of `new`. `skills` gives a label to show beside each skill's id.
+    """
+    before, after = _fields(old) if old else {}, _fields(new)
+    lines: list[str] = []
+    for name, value in after.items():
+        if name not in before or before[name] != value:
+            labels = (skills or {}) if name == "skills" else {}
+            was = _lines(name, before[name], labels) if name in before else []
+            lines += _hunks(name, was, _lines(name, value, labels))
+    return "".join(f"{line}\n" for line in lines)
+
+
+def changed_fields(old: AgentConfig, new: AgentConfig) -> list[str]:
+    return [name for name in AgentConfig.model_fields if getattr(old, name) != getattr(new, name)]
+
+
+def _fields(config: AgentConfig) -> dict[str, Any]:
+    """Taken from the model itself, so that a field added later can't be left out."""
+    fields: dict[str, Any] = {}
+    for name, value in config.model_dump(mode="json").items():
+        fields |= {f"{name}.{key}": item for key, item in value.items()} if isinstance(value, dict) else {name: value}
+    return fields
+
+
+def _lines(name: str, value: Any, labels: Mapping[str, str]) -> list[str]:
+    if name == "instructions":
+        return value.split("\n") if value else []
+    if isinstance(value, dict):
+        return [f"{_word(key)} = {_word(item)}" for key, item in sorted(value.items())]
+    if isinstance(value, list):
+        return [f"{labels[item]} ({item})" if labels and item in labels else _word(item) for item in value]
+    return [BLANKS[name] if value == "" and name in BLANKS else _word(value)]
+
+
+def _word(value: Any) -> str:
+    """Quoted wherever bare text could pass for another value, or for more than one line."""
+    is_plain = isinstance(value, str) and value and value.isprintable() and value == value.strip()
+    return value if is_plain and value[0] not in '"(' else json.dumps(value, ensure_ascii=False)
+
+
+def _hunks(name: str, old: list[str], new: list[str]) -> Iterator[str]:
+    if len(old) * len(new) > MOST_COMPARISONS:
+        # difflib can take minutes on this much. One large replacement is as true, only longer.
+        yield from (f"@@ {name} @@", *_marked("-", old), *_marked("+", new))
+        return
+    for group in SequenceMatcher(None, old, new).get_grouped_opcodes(CONTEXT):
+        first = group[0][3]
+        yield f"@@ {name}, from line {first + 1} @@" if first else f"@@ {name} @@"
+        for kind, old_from, old_to, new_from, new_to in group:
+            if kind == "equal":
+                yield from _marked(" ", old[old_from:old_to])
+            else:
+                yield from (*_marked("-", old[old_from:old_to]), *_marked("+", new[new_from:new_to]))
+
+
+def _marked(mark: str, lines: list[str]) -> Iterator[str]:
+    """What can't be seen at the end of a line is drawn, or a change to it would look like none."""
+    for line in lines:
+        shown = line.replace("\r", "␍")
+        body = shown.rstrip(" \t")
+        yield mark + body + shown[len(body) :].translate(_SIGNS)
