@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
+from playground.bus.nudges import signal_user
 from playground.domain.notes.properties import Column
 from playground.domain.notes.search import words_of
 from playground.domain.notes.writing import document_of
@@ -25,6 +26,7 @@ def writing(owner: User) -> Iterator[None]:
     with transaction.atomic():
         User.objects.select_for_update(no_key=True).only("pk").get(pk=owner.pk)
         yield
+        signal_user(owner.pk, "notes")
 
 
 def next_position(siblings: QuerySet[DatabaseRow] | QuerySet[Property] | QuerySet[DatabaseView]) -> int:

@@ -31,7 +31,7 @@ def rows_in(view: DatabaseView, columns: Sequence[Column]) -> QuerySet[DatabaseR
     """Empty cells come last in either direction."""
     rows = rows_of(view.database)
     if (column := sort_column(view, columns)) is None:
-        return rows
+        return rows.reverse() if view.descending else rows
     filled = [row for row in rows if column.id in row.cells]
     filled.sort(key=lambda row: column.rank(row.cells[column.id]), reverse=view.descending)
     return filled + [row for row in rows if column.id not in row.cells]

@@ -49,6 +49,8 @@ def view_text(view: DatabaseView, columns: Sequence[Column]) -> str:
         parts.append(f"grouped by {group.name}")
     if sort := sort_column(view, columns):
         parts.append(f"sorted by {sort.name}" + (", descending" if view.descending else ""))
+    elif view.descending:
+        parts.append("newest first")
     return ", ".join(parts)
 
 

@@ -1,14 +1,14 @@
 """Editing a page's blocks, one at a time."""
 
-from typing import get_args
+from typing import Any, get_args
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from playground.actions.notes import blocks
 from playground.domain.errors import Invalid
-from playground.domain.notes.blocks import ChartStyle, Measure, Tone
+from playground.domain.notes.blocks import KINDS, ChartStyle, Measure, Tone
 from playground.domain.notes.properties import NUMERIC
 from playground.domain.notes.reading import blocks_of
 from playground.domain.notes.text import fingerprint
@@ -16,41 +16,43 @@ from playground.models.notes import Block, Note
 from playground.queries.notes.databases import columns_of
 from playground.queries.notes.finding import block_of, notes_of, page_of
 from playground.web.notes.drafts import TEXTUAL, Draft, content_of, draft_of, posted_draft, reshaped
-from playground.web.notes.frame import number_in, owner_of
+from playground.web.notes.frame import number_in
 from playground.web.notes.rendering import shown
+from playground.web.requests import PageRequest, done
 
 
 @require_POST
-def add(request: HttpRequest, note_id: str) -> HttpResponse:
+def add(request: PageRequest, note_id: str) -> HttpResponse:
     form = request.POST
     contents = blocks_of(form["markdown"]) if "markdown" in form else [content_of(posted_draft(form))]
     if not contents:
         raise Invalid("Write something first.")
-    return _shown(request, blocks.add_blocks(owner_of(request), note_id, contents, after=form.get("after")))
+    blocks.add_blocks(request.user, note_id, contents, after=form.get("after"))
+    return done()
 
 
 @require_http_methods(["GET", "POST"])
-def block(request: HttpRequest, note_id: str, block_id: str) -> HttpResponse:
-    owner = owner_of(request)
+def block(request: PageRequest, note_id: str, block_id: str) -> HttpResponse:
+    owner = request.user
     if request.method == "GET":
-        return _shown(request, [block_of(page_of(owner, note_id), block_id)])
+        return _shown(request, block_of(page_of(owner, note_id), block_id))
     changes = content_of(posted_draft(request.POST)).model_dump()
     return _shown(
-        request, [blocks.update_block(owner, note_id, block_id, changes, seen=request.POST.get("seen") or None)]
+        request, blocks.update_block(owner, note_id, block_id, changes, seen=request.POST.get("seen") or None)
     )
 
 
 @require_GET
-def edit(request: HttpRequest, note_id: str, block_id: str) -> HttpResponse:
-    page = page_of(owner_of(request), note_id)
+def edit(request: PageRequest, note_id: str, block_id: str) -> HttpResponse:
+    page = page_of(request.user, note_id)
     found = block_of(page, block_id)
     return _editor(request, page, draft_of(found.content) | {"block": found.id, "seen": fingerprint(found.fields)})
 
 
 @require_POST
-def draft(request: HttpRequest, note_id: str) -> HttpResponse:
+def draft(request: PageRequest, note_id: str) -> HttpResponse:
     """The editor of a new block, or one drawn again after its type or shape changed. Nothing is saved."""
-    page = page_of(owner_of(request), note_id)
+    page = page_of(request.user, note_id)
     posted = posted_draft(request.POST)
     if posted.get("block"):
         posted["block"] = block_of(page, posted["block"]).id
@@ -58,32 +60,37 @@ def draft(request: HttpRequest, note_id: str) -> HttpResponse:
 
 
 @require_POST
-def check(request: HttpRequest, note_id: str, block_id: str) -> HttpResponse:
+def check(request: PageRequest, note_id: str, block_id: str) -> HttpResponse:
     form = request.POST
     place, seen = number_in(form.get("item")), form.get("seen", "")
-    return _shown(
-        request, [blocks.check_task(owner_of(request), note_id, block_id, place, "checked" in form, seen=seen)]
-    )
+    blocks.check_task(request.user, note_id, block_id, place, "checked" in form, seen=seen)
+    return done()
 
 
 @require_POST
-def move(request: HttpRequest, note_id: str, block_id: str) -> HttpResponse:
-    blocks.move_block(owner_of(request), note_id, block_id, up=request.POST.get("direction") == "up")
-    return HttpResponse(status=204)
+def move(request: PageRequest, note_id: str, block_id: str) -> HttpResponse:
+    blocks.move_block(request.user, note_id, block_id, up=request.POST.get("direction") == "up")
+    return done()
 
 
 @require_POST
-def delete(request: HttpRequest, note_id: str, block_id: str) -> HttpResponse:
-    return render(request, "notes/_deleted.html", {"item": blocks.trash_block(owner_of(request), note_id, block_id)})
+def delete(request: PageRequest, note_id: str, block_id: str) -> HttpResponse:
+    return render(request, "notes/_deleted.html", {"item": blocks.trash_block(request.user, note_id, block_id)})
 
 
-def _shown(request: HttpRequest, found: list[Block]) -> HttpResponse:
-    page = found[0].page
-    return render(request, "notes/_blocks.html", {"note": page, "blocks": [shown(page, each) for each in found]})
+def _shown(request: PageRequest, found: Block) -> HttpResponse:
+    return render(request, "notes/_block.html", {"note": found.page, "shown": shown(found.page, found)})
 
 
-def _editor(request: HttpRequest, page: Note, fields: Draft) -> HttpResponse:
-    context = {"note": page, "draft": fields, "textual": TEXTUAL, "tones": get_args(Tone)}
+def _editor(request: PageRequest, page: Note, fields: Draft) -> HttpResponse:
+    context: dict[str, Any] = {
+        "note": page,
+        "draft": fields,
+        "redrawn": "seen" in request.POST,
+        "textual": TEXTUAL,
+        "kinds": list(KINDS),
+        "tones": get_args(Tone),
+    }
     if fields.get("type") == "chart":
         databases = list(notes_of(page.owner).filter(kind=Note.Kind.DATABASE).order_by("folded_title"))
         chosen = [database for database in databases if database.id == fields.get("database")] or databases

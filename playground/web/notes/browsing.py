@@ -1,21 +1,22 @@
 """Finding a note: the recent ones, search, and the tree."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
 from playground.domain.notes.text import clean
 from playground.queries.notes.finding import notes_of, page_of
 from playground.queries.notes.search import search
-from playground.web.notes.frame import Stretch, branch_of, framed, number_in, owner_of
+from playground.web.notes.frame import Stretch, branch_of, framed, number_in
+from playground.web.requests import PageRequest
 
 SIZE = 20
 
 
 @require_GET
-def home(request: HttpRequest) -> HttpResponse:
+def home(request: PageRequest) -> HttpResponse:
     owner, query, offset = (
-        owner_of(request),
+        request.user,
         clean(request.GET.get("q", "")).strip(),
         number_in(request.GET.get("offset")),
     )
@@ -30,8 +31,8 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 @require_GET
-def branch(request: HttpRequest) -> HttpResponse:
-    owner = owner_of(request)
+def branch(request: PageRequest) -> HttpResponse:
+    owner = request.user
     parent = page_of(owner, request.GET["parent"]) if request.GET.get("parent") else None
     return render(
         request, "notes/_branch.html", {"branch": branch_of(owner, parent, [], number_in(request.GET.get("offset")))}

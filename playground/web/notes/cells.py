@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
 from django.http import QueryDict
 from django.urls import reverse
 
-from playground.domain.notes.properties import Column, row_title
-from playground.domain.notes.text import fingerprint
+from playground.domain.notes.properties import WITH_OPTIONS, Column, row_title
+from playground.domain.notes.text import counted, fingerprint
 from playground.models.notes import DatabaseRow
 from playground.queries.notes.links import link_to_row
 
@@ -44,6 +45,23 @@ class Cell:
     @property
     def stars(self) -> str:
         return f"{'★' * self.stored:☆<5}"
+
+    @property
+    def takes_options(self) -> bool:
+        return self.column.type in WITH_OPTIONS
+
+    @property
+    def options(self) -> list[tuple[Any, str]]:
+        """What its editor offers: each value, and its label."""
+        if self.column.type == "rating":
+            return [(stars, counted(stars, "star")) for stars in range(1, 6)]
+        return [("yes", "Yes")] if self.column.type == "checkbox" else list(self.column.options.items())
+
+    @property
+    def link(self) -> str:
+        if self.stored and self.column.type == "email":
+            return f"mailto:{quote(self.stored, safe='@+')}"
+        return self.text if self.column.type == "url" else ""
 
     @property
     def seen(self) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.views.decorators.http import require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
@@ -15,14 +15,15 @@ from playground.queries.notes.databases import columns_of, group_column, rows_in
 from playground.queries.notes.finding import database_of, views_of
 from playground.queries.notes.links import link_to
 from playground.web.notes.cells import Cell, shown_row, tint_of
-from playground.web.notes.frame import Stretch, framed, number_in, owner_of
+from playground.web.notes.frame import Stretch, framed, number_in
+from playground.web.requests import PageRequest
 
 TABLE_SIZE = 50
 LANE_SIZE = 50
 CARD_PROPERTIES = 5
 
 
-def database_page(request: HttpRequest, database: Note) -> HttpResponse:
+def database_page(request: PageRequest, database: Note) -> HttpResponse:
     views, columns = views_of(database), columns_of(database)
     view = next((view for view in views if view.id == request.GET.get("view")), views[0])
     offset, total = number_in(request.GET.get("offset")), rows_of(database).count()
@@ -33,22 +34,23 @@ def database_page(request: HttpRequest, database: Note) -> HttpResponse:
         "columns": columns,
         "groupable": [column for column in columns if column.type in ONE_OPTION],
         "first": Cell(columns[0]),
+        "total": total,
     }
     if view.layout == DatabaseView.Layout.BOARD:
-        return framed(request, "notes/database.html", context | board_of(view, columns, offset))
+        return framed(request, "notes/database.html", context | _board(view, columns, offset))
     rows = [shown_row(columns, row) for row in rows_in(view, columns)[offset : offset + TABLE_SIZE]]
     return framed(
         request, "notes/database.html", context | {"rows": rows, "stretch": Stretch(offset, TABLE_SIZE, total)}
     )
 
 
-def board_of(view: DatabaseView, columns: Sequence[Column], offset: int = 0) -> dict[str, Any]:
+def _board(view: DatabaseView, columns: Sequence[Column], offset: int = 0) -> dict[str, Any]:
     group = group_column(view, columns)
-    context = {"note": view.database, "view": view, "group": group, "first": Cell(columns[0])}
+    context: dict[str, Any] = {"group": group}
     if group is None:
         return context
     rows = list(rows_in(view, columns))
-    on_card = [columns[0], *[column for column in columns[1:] if column != group][:CARD_PROPERTIES]]
+    on_card = [columns[0], group, *[column for column in columns[1:] if column != group][:CARD_PROPERTIES]]
     lanes: list[dict[str, Any]] = []
     for option, label in [*group.options.items(), ("", f"No {group.name}")]:
         held = [row for row in rows if row.cells.get(group.id, "") == option]
@@ -60,8 +62,8 @@ def board_of(view: DatabaseView, columns: Sequence[Column], offset: int = 0) -> 
 
 
 @require_http_methods(["GET", "POST"])
-def properties(request: HttpRequest, note_id: str) -> HttpResponse:
-    owner, form = owner_of(request), request.POST
+def properties(request: PageRequest, note_id: str) -> HttpResponse:
+    owner, form = request.user, request.POST
     if request.method == "POST":
         kind = form.get("type", "")
         options = _labels(form.get("options", "")) if kind in WITH_OPTIONS else []
@@ -73,8 +75,8 @@ def properties(request: HttpRequest, note_id: str) -> HttpResponse:
 
 
 @require_POST
-def change_property(request: HttpRequest, note_id: str, property_id: str) -> HttpResponse:
-    owner, form = owner_of(request), request.POST
+def change_property(request: PageRequest, note_id: str, property_id: str) -> HttpResponse:
+    owner, form = request.user, request.POST
     if "delete" in form:
         shaping.trash_property(owner, note_id, property_id)
     elif "move" in form:
@@ -95,16 +97,16 @@ def change_property(request: HttpRequest, note_id: str, property_id: str) -> Htt
 
 
 @require_POST
-def save_view(request: HttpRequest, note_id: str) -> HttpResponse:
+def save_view(request: PageRequest, note_id: str) -> HttpResponse:
     form = request.POST
     changes = form.dict() | {"descending": "descending" in form}
-    view = databases.save_view(owner_of(request), note_id, form.get("view"), changes)
+    view = databases.save_view(request.user, note_id, form.get("view"), changes)
     return HttpResponseClientRedirect(f"{link_to(view.database)}?view={view.id}")
 
 
 @require_POST
-def delete_view(request: HttpRequest, note_id: str, view_id: str) -> HttpResponse:
-    return HttpResponseClientRedirect(link_to(databases.trash_view(owner_of(request), note_id, view_id).database))
+def delete_view(request: PageRequest, note_id: str, view_id: str) -> HttpResponse:
+    return HttpResponseClientRedirect(link_to(databases.trash_view(request.user, note_id, view_id).database))
 
 
 def _labels(text: str) -> list[str]:

@@ -14,7 +14,7 @@ Draft = dict[str, Any]
 TEXTUAL = ["paragraph", "heading", "list", "checklist", "quote", "code", "callout"]
 """These are edited in one text box, so any of them can turn into another."""
 BLANK: Draft = {"text": "", "level": 2, "start": 1, "header": ["", ""], "rows": [["", ""]], "columns": ["", ""]}
-TASK = re.compile(r"\[([ xX])\](?: |$)(.*)", re.DOTALL)
+TASK = re.compile(r"(?:- )?\[([ xX])\](?: |$)(.*)", re.DOTALL)
 
 
 def draft_of(content: blocks.Content) -> Draft:
@@ -29,7 +29,7 @@ def draft_of(content: blocks.Content) -> Draft:
 def posted_draft(form: QueryDict) -> Draft:
     draft = BLANK | {name: clean(value) for name, value in form.dict().items() if isinstance(value, str)}
     header = form.getlist("header") or BLANK["header"]
-    cells = form.getlist("cell") if "header" in form else ["", ""]
+    cells = draft["cell"].split("\n") if "cell" in draft else [] if "header" in form else ["", ""]
     draft["header"] = header
     draft["rows"] = [cells[start : start + len(header)] for start in range(0, len(cells), len(header))]
     draft["columns"] = form.getlist("column") or BLANK["columns"]
@@ -78,7 +78,7 @@ def _lines(items: list[str]) -> str:
 
 def _items(text: str) -> list[str]:
     items = re.split(r"\n+(?=\S)", text.strip())
-    return [re.sub(r"\n {1,2}", "\n", item).removeprefix("- ") for item in items if item]
+    return [re.sub(r"\n {1,2}", "\n", item) for item in items if item]
 
 
 def _without(items: list[Any], place: int) -> list[Any]:

@@ -2,7 +2,7 @@
 
 import re
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_GET
 
@@ -11,12 +11,12 @@ from playground.models.notes import Note
 from playground.queries.notes.databases import columns_of, rows_in, rows_of
 from playground.queries.notes.finding import note_of, view_of
 from playground.queries.notes.pages import markdown_in
-from playground.web.notes.frame import owner_of
+from playground.web.requests import PageRequest
 
 
 @require_GET
-def export(request: HttpRequest, note_id: str) -> HttpResponse:
-    note = note_of(owner_of(request), note_id)
+def export(request: PageRequest, note_id: str) -> HttpResponse:
+    note = note_of(request.user, note_id)
     if note.kind == Note.Kind.PAGE:
         return _download(note, "md", "text/markdown", f"# {escaped(note.title)}\n\n{markdown_in(note)}\n")
     columns, view = columns_of(note), request.GET.get("view")

@@ -1,20 +1,17 @@
 """What every page of Notes has: the tree beside it, and a way through long lists."""
 
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import render
 
 from playground.models.notes import Note
 from playground.queries.notes.tree import ancestors_of, children_of
+from playground.web.requests import PageRequest
 
 BRANCH_SIZE = 50
-
-
-def owner_of(request: HttpRequest) -> User:
-    return cast(User, request.user)
 
 
 def number_in(text: str | None) -> int:
@@ -49,8 +46,8 @@ def branch_of(owner: User, parent: Note | None, trail: list[Note], offset: int =
     return {"parent": parent, "nodes": nodes, "next": offset + BRANCH_SIZE if more else 0}
 
 
-def framed(request: HttpRequest, template: str, context: dict[str, Any], status: int = 200) -> HttpResponse:
+def framed(request: PageRequest, template: str, context: dict[str, Any], status: int = 200) -> HttpResponse:
     note = context.get("note")
     ancestors = ancestors_of(note) if note else []
-    tree = branch_of(owner_of(request), None, [*ancestors, note] if note else [])
+    tree = branch_of(request.user, None, [*ancestors, note] if note else [])
     return render(request, template, {"ancestors": ancestors, "tree": tree, **context}, status=status)

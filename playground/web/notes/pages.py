@@ -1,13 +1,12 @@
 """Showing, making, naming and moving a page or a database."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from playground.actions.notes import tree
 from playground.actions.notes.databases import create_database
-from playground.domain.notes.blocks import KINDS
 from playground.domain.notes.errors import Trashed
 from playground.models.notes import Note
 from playground.queries.notes.finding import note_of
@@ -15,17 +14,18 @@ from playground.queries.notes.links import link_to
 from playground.queries.notes.pages import blocks_in
 from playground.queries.notes.tree import children_of, destinations_for
 from playground.web.notes.databases import database_page
-from playground.web.notes.frame import Stretch, framed, number_in, owner_of
+from playground.web.notes.frame import Stretch, framed, number_in
 from playground.web.notes.rendering import shown
 from playground.web.notes.trash import in_trash
+from playground.web.requests import PageRequest
 
 CHILDREN = 50
 
 
 @require_GET
-def show(request: HttpRequest, note_id: str) -> HttpResponse:
+def show(request: PageRequest, note_id: str) -> HttpResponse:
     try:
-        note = note_of(owner_of(request), note_id)
+        note = note_of(request.user, note_id)
     except Trashed as trashed:
         return in_trash(request, trashed)
     if note.kind == Note.Kind.DATABASE:
@@ -34,7 +34,6 @@ def show(request: HttpRequest, note_id: str) -> HttpResponse:
     context = {
         "note": note,
         "blocks": [shown(note, block) for block in blocks_in(note)],
-        "kinds": list(KINDS),
         "children": children[offset : offset + CHILDREN],
         "stretch": Stretch(offset, CHILDREN, children.count()),
     }
@@ -42,25 +41,25 @@ def show(request: HttpRequest, note_id: str) -> HttpResponse:
 
 
 @require_POST
-def create(request: HttpRequest) -> HttpResponse:
+def create(request: PageRequest) -> HttpResponse:
     make = create_database if request.POST.get("kind") == Note.Kind.DATABASE else tree.create_page
-    note = make(owner_of(request), request.POST.get("title", ""), parent=request.POST.get("parent"))
+    note = make(request.user, request.POST.get("title", ""), parent=request.POST.get("parent"))
     return HttpResponseClientRedirect(link_to(note))
 
 
 @require_POST
-def edit(request: HttpRequest, note_id: str) -> HttpResponse:
+def edit(request: PageRequest, note_id: str) -> HttpResponse:
     form = request.POST
-    tree.update_note(owner_of(request), note_id, title=form.get("title"), description=form.get("description"))
+    tree.update_note(request.user, note_id, title=form.get("title"), description=form.get("description"))
     return HttpResponseClientRefresh()
 
 
 @require_http_methods(["GET", "POST"])
-def move(request: HttpRequest, note_id: str) -> HttpResponse:
+def move(request: PageRequest, note_id: str) -> HttpResponse:
     if request.method == "POST":
-        tree.move_note(owner_of(request), note_id, request.POST.get("parent"))
+        tree.move_note(request.user, note_id, request.POST.get("parent"))
         return HttpResponseClientRefresh()
-    note = note_of(owner_of(request), note_id)
+    note = note_of(request.user, note_id)
     return render(
         request, "notes/_destinations.html", {"note": note, "pages": destinations_for(note, request.GET.get("q", ""))}
     )

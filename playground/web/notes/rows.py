@@ -1,6 +1,6 @@
 """A row's own page, and editing cells wherever they are shown."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRefresh
@@ -9,38 +9,36 @@ from playground.actions.notes import rows
 from playground.domain.notes.errors import Trashed
 from playground.domain.notes.properties import find_column
 from playground.queries.notes.databases import columns_of
-from playground.queries.notes.finding import database_of, row_of, view_of
+from playground.queries.notes.finding import database_of, row_of
 from playground.web.notes.cells import Cell, posted_value, shown_row
-from playground.web.notes.databases import board_of
-from playground.web.notes.frame import framed, owner_of
+from playground.web.notes.frame import framed
 from playground.web.notes.trash import in_trash
+from playground.web.requests import PageRequest
 
 
 @require_GET
-def show(request: HttpRequest, note_id: str, row_id: str) -> HttpResponse:
+def show(request: PageRequest, note_id: str, row_id: str) -> HttpResponse:
     try:
-        row = row_of(database_of(owner_of(request), note_id), row_id)
+        row = row_of(database_of(request.user, note_id), row_id)
     except Trashed as trashed:
         return in_trash(request, trashed)
     return framed(request, "notes/row.html", {"note": row.database, "row": shown_row(columns_of(row.database), row)})
 
 
 @require_POST
-def add(request: HttpRequest, note_id: str) -> HttpResponse:
+def add(request: PageRequest, note_id: str) -> HttpResponse:
     """The form has the first property, and on a board the lane's option."""
-    database, form = database_of(owner_of(request), note_id), request.POST
+    database, form = database_of(request.user, note_id), request.POST
     columns = columns_of(database)
     first = find_column(columns, form.get("property", ""))
     lane = {form["group"]: form.get("lane")} if "group" in form else {}
     row = rows.create_row(database.owner, database.id, {first.id: posted_value(first, form)} | lane)
-    if "board" in form:
-        return render(request, "notes/_board.html", board_of(view_of(database, form["board"]), columns))
-    return render(request, "notes/_row.html", {"note": database, "row": shown_row(columns, row)})
+    return render(request, "notes/_added.html", {"row": shown_row(columns, row)})
 
 
 @require_http_methods(["GET", "POST"])
-def cell(request: HttpRequest, note_id: str, row_id: str, property_id: str) -> HttpResponse:
-    database, form = database_of(owner_of(request), note_id), request.POST
+def cell(request: PageRequest, note_id: str, row_id: str, property_id: str) -> HttpResponse:
+    database, form = database_of(request.user, note_id), request.POST
     columns = columns_of(database)
     column = find_column(columns, property_id)
     if request.method == "GET":
@@ -48,13 +46,11 @@ def cell(request: HttpRequest, note_id: str, row_id: str, property_id: str) -> H
     else:
         value, seen = posted_value(column, form), form.get("seen") or None
         row = rows.set_cell(database.owner, database.id, row_id, column.id, value, seen=seen)
-    if "board" in form:
-        return render(request, "notes/_board.html", board_of(view_of(database, form["board"]), columns))
     context = {"cell": Cell(column, row.id, row.cells.get(column.id)), "editing": "edit" in request.GET}
     return render(request, "notes/_cell.html", context)
 
 
 @require_POST
-def delete(request: HttpRequest, note_id: str, row_id: str) -> HttpResponse:
-    rows.trash_row(owner_of(request), note_id, row_id)
+def delete(request: PageRequest, note_id: str, row_id: str) -> HttpResponse:
+    rows.trash_row(request.user, note_id, row_id)
     return HttpResponseClientRefresh()

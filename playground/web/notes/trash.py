@@ -1,6 +1,6 @@
 """The trash."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
@@ -9,41 +9,42 @@ from playground.actions.notes import trash
 from playground.domain.notes.errors import Trashed
 from playground.queries.notes.links import link_to
 from playground.queries.notes.trash import trash_of
-from playground.web.notes.frame import Stretch, framed, number_in, owner_of
+from playground.web.notes.frame import Stretch, framed, number_in
+from playground.web.requests import PageRequest
 
 SIZE = 50
 
 
 @require_GET
-def show(request: HttpRequest) -> HttpResponse:
+def show(request: PageRequest) -> HttpResponse:
     offset = number_in(request.GET.get("offset"))
-    items, total = trash_of(owner_of(request), limit=SIZE, offset=offset)
+    items, total = trash_of(request.user, limit=SIZE, offset=offset)
     return framed(request, "notes/trash.html", {"items": items, "stretch": Stretch(offset, SIZE, total)})
 
 
-def in_trash(request: HttpRequest, trashed: Trashed) -> HttpResponse:
+def in_trash(request: PageRequest, trashed: Trashed) -> HttpResponse:
     """Where a link leads once what it named has been deleted."""
     return framed(request, "notes/trashed.html", {"message": str(trashed), "item_id": trashed.restored_with})
 
 
 @require_POST
-def delete_note(request: HttpRequest, note_id: str) -> HttpResponse:
-    return HttpResponseClientRedirect(link_to(trash.trash_note(owner_of(request), note_id)))
+def delete_note(request: PageRequest, note_id: str) -> HttpResponse:
+    return HttpResponseClientRedirect(link_to(trash.trash_note(request.user, note_id)))
 
 
 @require_POST
-def restore(request: HttpRequest, item_id: str) -> HttpResponse:
-    note = trash.restore(owner_of(request), item_id)
+def restore(request: PageRequest, item_id: str) -> HttpResponse:
+    note = trash.restore(request.user, item_id)
     return HttpResponseClientRefresh() if "stay" in request.POST else HttpResponseClientRedirect(link_to(note))
 
 
 @require_POST
-def purge(request: HttpRequest, item_id: str) -> HttpResponse:
-    trash.purge(owner_of(request), item_id)
+def purge(request: PageRequest, item_id: str) -> HttpResponse:
+    trash.purge(request.user, item_id)
     return HttpResponseClientRefresh()
 
 
 @require_POST
-def empty(request: HttpRequest) -> HttpResponse:
-    trash.empty_trash(owner_of(request))
+def empty(request: PageRequest) -> HttpResponse:
+    trash.empty_trash(request.user)
     return HttpResponseClientRedirect(reverse("notes_trash"))
