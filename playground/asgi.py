@@ -9,6 +9,7 @@ from asgiref.sync import sync_to_async
 from django.conf import settings
 from django.core.handlers.asgi import ASGIHandler
 from django.db import connections
+from django.http import HttpRequest
 from django.urls import re_path, set_script_prefix
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "playground.settings")
@@ -16,6 +17,7 @@ django.setup()
 
 from channels.auth import AuthMiddlewareStack  # noqa: E402
 from channels.routing import URLRouter  # noqa: E402
+from servestatic.middleware import ServeStaticMiddleware  # noqa: E402
 
 from playground.address import is_our_origin  # noqa: E402
 from playground.discovery import exports_of  # noqa: E402
@@ -26,6 +28,14 @@ Send = Callable[[Any], Awaitable[None]]
 
 
 class Pages(ASGIHandler):
+    def __init__(self) -> None:
+        super().__init__()
+        # It is async only. In MIDDLEWARE, it would make every synchronous caller start an event loop.
+        self.files_or_pages = ServeStaticMiddleware(super().get_response_async)
+
+    async def get_response_async(self, request: HttpRequest) -> Any:
+        return await self.files_or_pages(request)
+
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             await super().handle(scope, receive, send)

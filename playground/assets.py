@@ -12,7 +12,7 @@ from filelock import FileLock
 from servestatic.storage import CompressedManifestStaticFilesStorage
 
 # The pages are in English, use htmx 2, and show the API with Swagger UI.
-UNUSED = ["admin/js/vendor/select2/i18n/[!e]*", "django_htmx/htmx-4*", "redoc.*"]
+UNUSED = ["admin/js/vendor/select2/i18n/[!e]*", "django_htmx/*-4.*", "redoc.*"]
 
 
 class AssetStorage(CompressedManifestStaticFilesStorage):  # type: ignore[misc]

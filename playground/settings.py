@@ -98,8 +98,8 @@ INSTALLED_APPS = [
     "ninja",
 ]
 
+# Static files are served before all of these, in `asgi.Pages`.
 MIDDLEWARE = [
-    "servestatic.middleware.ServeStaticMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.gzip.GZipMiddleware",
     "csp.middleware.CSPMiddleware",
