@@ -49,7 +49,9 @@ area.addEventListener("htmx:beforeOnLoad", ({ detail: { xhr, requestConfig } }) 
 });
 
 area.addEventListener("htmx:afterSwap", ({ target }) => {
-  if (target !== area && document.activeElement === document.body) target.querySelector("[data-opener]")?.focus();
+  if (target === area) return;
+  target.querySelector("[data-editor]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (document.activeElement === document.body) target.querySelector("[data-opener]")?.focus();
 });
 
 area.addEventListener("focusin", ({ target }) => {
