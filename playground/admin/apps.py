@@ -14,9 +14,19 @@ class AppAdmin(ReadOnly, admin.ModelAdmin[App]):
     list_display = ["slug", "name", "where", "trust_hints", "for_everyone", "created_at"]
     list_filter = ["trust_hints", "for_everyone"]
     search_fields = ["slug", "name", "server_title"]
-    fields = [*list_display, "server_title", "call_seconds", "users", "its_connections"]
+    fields = [
+        "slug",
+        "name",
+        "where",
+        "trust_hints",
+        "for_everyone",
+        "server_title",
+        "call_seconds",
+        "users",
+        "its_connections",
+    ]
 
-    def view_on_site(self, app: App) -> str:  # type: ignore[override]
+    def view_on_site(self, app: App) -> str:
         return reverse("app", args=[app.slug])
 
     @admin.display(description="Connections")
@@ -30,7 +40,7 @@ class ConnectionAdmin(ReadOnly, admin.ModelAdmin[Connection]):
     list_filter = ["state", "app"]
     list_select_related = ["app", "user"]
     search_fields = ["app__slug", "user__username"]
-    fields = [*list_display, "its_output", "its_rules"]
+    fields = ["app", "user", "state", "since", "tool_count", "reason", "its_output", "its_rules"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Connection]:
         return super().get_queryset(request).defer("tools")

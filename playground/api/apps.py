@@ -49,7 +49,7 @@ class AppOut(BaseModel):
     call_seconds: int
     status: str = Field(description="For you: untested, connected, down or not_connected.")
     reason: str
-    command: list[str] | None = Field(None, description="This and the fields below are shown to staff.")
+    command: list[str] | None = Field(default=None, description="This and the fields below are shown to staff.")
     url: str | None = None
     for_everyone: bool | None = None
     users: list[str] | None = None
@@ -122,7 +122,7 @@ def test(request: ApiRequest, app_id: UUID) -> TestOut:
 
 def _changed(settings: AppSettings, body: AppChanges) -> AppSettings:
     given: dict[str, Any] = body.model_dump(exclude_none=True, exclude={"slug"})
-    place = {name: given.pop(name) for name in ("command", "env", "url", "headers") if name in given}
+    place: dict[str, Any] = {name: given.pop(name) for name in ("command", "env", "url", "headers") if name in given}
     if "command" in place:
         place["command"] = tuple(place["command"])
     if "cwd" in given:

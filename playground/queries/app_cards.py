@@ -11,8 +11,8 @@ from playground.domain.tools import PLAYGROUND
 from playground.models.apps import App
 from playground.models.calls import ToolCall
 from playground.queries.apps import Standing, app_called, standing_of
+from playground.queries.catalog import app_names
 from playground.queries.sessions import calls_waiting_for
-from resolver import make_visible, spell_slug
 
 KIND = "connection"
 
@@ -32,7 +32,7 @@ def card_of(call: ToolCall) -> Card:
     if app := app_called(user, asked["integration"]):
         standing = standing_of(user, app)
         return Card(standing.name, standing, "", app.slug not in call.turn.config.apps)
-    return Card(make_visible(spell_slug(asked["integration"])), None, asked["gateway"], False)
+    return Card(app_names([asked["integration"]]).get(asked["integration"], "an app"), None, asked["gateway"], False)
 
 
 def noted_by(tool: str, session_id: UUID, key: str) -> list[Any]:

@@ -14,7 +14,7 @@ from playground.domain.config import AgentConfig
 from playground.domain.errors import Invalid, NotFound
 from playground.models.apps import App, Connection, ConnectionSecret
 from playground.models.secrets import UnreadableSecret
-from resolver import spell_slug
+from playground.queries.catalog import app_names
 
 
 @dataclass(frozen=True)
@@ -22,10 +22,7 @@ class Standing:
     app: App
     connection: Connection
     """Unsaved, if the user has never used the app."""
-
-    @property
-    def name(self) -> str:
-        return name_of(self.app)
+    name: str
 
     @cached_property
     def address(self) -> Address:
@@ -47,7 +44,7 @@ def readable_address(app: App) -> Address:
 
 
 def name_of(app: App) -> str:
-    return app.name or app.server_title or spell_slug(app.slug)
+    return app_names([app.slug])[app.slug]
 
 
 def apps_usable_by(user: User) -> QuerySet[App]:
@@ -70,18 +67,21 @@ def app_called(user: User, name: str) -> App | None:
         return slug_of(text).replace("-", "").replace("_", "") or text
 
     apps = list(apps_usable_by(user))
-    close = (app for app in apps if plain(name) in (plain(app.slug), plain(name_of(app))))
+    names = app_names([app.slug for app in apps])
+    close = (app for app in apps if plain(name) in (plain(app.slug), plain(names[app.slug])))
     return next((app for app in apps if app.slug == name), None) or next(close, None)
 
 
 def standings_of(user: User) -> list[Standing]:
     known = {each.app_id: each for each in Connection.objects.filter(user=user).defer("tools")}
-    return [Standing(app, known.get(app.pk) or Connection(app=app, user=user)) for app in apps_usable_by(user)]
+    apps = list(apps_usable_by(user))
+    names = app_names([app.slug for app in apps])
+    return [Standing(app, known.get(app.pk) or Connection(app=app, user=user), names[app.slug]) for app in apps]
 
 
 def standing_of(user: User, app: App) -> Standing:
     connection = Connection.objects.filter(user=user, app=app).defer("tools").first()
-    return Standing(app, connection or Connection(app=app, user=user))
+    return Standing(app, connection or Connection(app=app, user=user), name_of(app))
 
 
 def stored_listing(connection: Connection) -> Listing:

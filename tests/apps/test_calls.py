@@ -184,6 +184,30 @@ def test_a_servers_question_names_the_app_and_its_answer_goes_back(work, chat, m
     assert json.loads(model.tool_results()[0]) == {"action": "accept", "content": {"size": 3}}
 
 
+def test_a_server_cannot_ask_for_a_password_in_the_chat(work, chat, model):
+    schema = {"type": "object", "properties": {"password": {"type": "string"}}}
+    model.calls("work__create_issue", do="ask", question={"message": "Sign in", "requestedSchema": schema})
+    model.then_says("Done.")
+
+    chat.configure(permissions={"mode": "allow"}).send().completed()
+
+    assert "could not be shown" in model.tool_results()[0]
+
+
+def test_the_card_can_draw_every_field_that_server_everything_asks_for(real_server, add_app, chat, model, call_api):
+    add_app("everything", name="Everything", command=[real_server("everything")])
+    model.calls("everything__trigger-elicitation-request").then_calls("everything__get-tiny-image").then_says("Done.")
+    turn = chat.configure(apps=["everything"], permissions={"mode": "allow"}).send()
+    call = turn.waiting_call()
+    assert "Everything" in chat.html().partition('id="dock"')[2]
+
+    call_api(chat.user, "POST", f"/calls/{call.pk}/answer", {"action": "accept", "content": {"name": "Ada"}})
+
+    asked, image = turn.reaches("completed").calls
+    assert "Ada" in asked.output
+    assert (image.image_count, image.state) == (1, "succeeded")
+
+
 def test_a_servers_question_expires_when_it_dies(work, chat, model):
     model.calls("work__create_issue", do="ask").then_says("Done.")
     turn = chat.configure(permissions={"mode": "allow"}).send()

@@ -19,7 +19,7 @@ from playground.engine.mcp.servers import Server
 from playground.models.apps import App, Connection
 from playground.models.secrets import UnreadableSecret
 from playground.models.threads import db
-from playground.queries.apps import Standing, keys_of
+from playground.queries.apps import Standing, keys_of, name_of
 
 State = Connection.State
 
@@ -49,11 +49,11 @@ def reach(user: User, app: App, *, keys: dict[str, str] | None = None) -> Reach:
             user=str(user.pk),
             version=f"{app.version} {connection.version}",
             address=address,
-            report=partial(db, _record, current if keys is None else current.none()),
+            report=partial(_report, current if keys is None else current.none()),
             is_current=partial(db, current.exists),
             vault=StoredVault(connection.pk) if address.may_sign_in else None,
         )
-    return Reach(app, connection, way)
+    return Reach(app, connection, name_of(app), way)
 
 
 async def try_app(user: User, app: App, *, keys: dict[str, str] | None = None) -> Listing | AppDown:
@@ -66,6 +66,10 @@ def _while_current(app: App, connection: Connection) -> QuerySet[Connection]:
     allowed = Q(user__is_staff=True) | Q(app__for_everyone=True) | Q(app__users=connection.user_id)
     unchanged = Q(pk=connection.pk, version=connection.version, app__version=app.version)
     return Connection.objects.filter(unchanged & allowed, user__is_active=True)
+
+
+async def _report(current: QuerySet[Connection], news: Listing | AppDown) -> None:
+    await db(_record, current, news)
 
 
 def _record(current: QuerySet[Connection], news: Listing | AppDown) -> None:

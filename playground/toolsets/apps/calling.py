@@ -1,5 +1,6 @@
 """Runs one allowed call at its app."""
 
+from dataclasses import replace
 from functools import partial
 
 from django.contrib.auth.models import User
@@ -7,6 +8,7 @@ from django.contrib.auth.models import User
 from playground.actions.apps.reaching import Reach, reach
 from playground.domain.apps.failures import AppDown, OutcomeUnknown
 from playground.domain.apps.listings import ListedTool
+from playground.domain.questions import FORM, form_fault
 from playground.domain.tools import Question, ToolError, ToolResult
 from playground.engine import mcp
 from playground.engine.mcp.calls import Answer, Elicitation, Request
@@ -23,12 +25,14 @@ async def call_tool(user_id: int, app: App, tool: ListedTool, call: RunningCall)
     async def progress(text: str) -> None:
         call.progress(f"{text}\n")
 
-    arguments = tool.server_arguments(call.arguments)
-    request = Request(tool.name, arguments, found.app.call_seconds, partial(_ask, call, found.name), progress)
+    unshown: list[str] = []
+    ask = partial(_ask, call, found.name, unshown)
+    request = Request(tool.name, tool.server_arguments(call.arguments), found.app.call_seconds, ask, progress)
     try:
         if isinstance(found.way, AppDown):
             raise found.way
-        return await (await mcp.link_to(found.way)).call(tool, request)
+        result = await (await mcp.link_to(found.way)).call(tool, request)
+        return replace(result, text="\n".join([result.text, *unshown[:3]]))
     except AppDown as failure:
         text = f"The call was not sent. {trouble_with(app.slug, failure)}\n{failure.output}"
         return ToolResult(text.strip(), is_error=True)
@@ -49,12 +53,16 @@ def _reach_now(user_id: int, gated: App) -> Reach:
     return reach(user, app)
 
 
-async def _ask(call: RunningCall, app_name: str, asked: Elicitation) -> Answer:
+async def _ask(call: RunningCall, app_name: str, unshown: list[str], asked: Elicitation) -> Answer:
     if not asked.url:
-        question = Question("form", {"message": asked.message, "requestedSchema": asked.schema}, app_name)
+        if fault := form_fault(asked.message, asked.schema):
+            unshown.append(f"[{app_name} asked the user a question that could not be shown: {fault}]")
+            return Answer("cancel")
+        question = Question(FORM, {"message": asked.message, "schema": asked.schema}, app_name)
     elif asked.url.lower().startswith(("https://", "http://")):
         question = Question("app_page", {"message": asked.message, "url": asked.url}, app_name)
     else:
+        unshown.append(f"[{app_name} asked the user to open something other than a web page, which was refused]")
         return Answer("cancel")
     answer = await call.ask(question)
     return Answer(answer["action"], answer.get("content"))

@@ -13,7 +13,7 @@ from playground.domain.apps.ranking import Entry, Index
 from playground.domain.tools import ToolSpec
 from playground.models.threads import db
 from playground.queries.app_tools import effect_of, scope_of, title_of
-from playground.queries.apps import name_of, stored_listing
+from playground.queries.apps import stored_listing
 from playground.toolsets.apps.calling import call_tool
 from playground.toolsets.apps.offers import Offer
 from playground.toolsets.tool import Tool
@@ -56,12 +56,12 @@ async def catalog_of(user: User, offers: list[Offer]) -> Catalog:
 
 def _facts(offer: Offer) -> tuple[object, ...]:
     app, mark = offer.app, offer.listing.mark if offer.listing else offer.connection.tools_mark
-    return app.pk, app.target, name_of(app), app.trust_hints, offer.connection.rules, mark
+    return app.pk, app.target, offer.name, app.trust_hints, offer.connection.rules, mark
 
 
 def _build(user: User, apps: list[tuple[Offer, list[ListedTool]]]) -> Catalog:
     aliases = model_names((offer.app.slug, tool.name) for offer, listed in apps for tool in listed)
-    catalog = Catalog({}, [], _too_large(apps), {offer.app.slug: name_of(offer.app) for offer, _ in apps})
+    catalog = Catalog({}, [], _too_large(apps), {offer.app.slug: offer.name for offer, _ in apps})
     for offer, listed in apps:
         app = offer.app
         for tool in listed:

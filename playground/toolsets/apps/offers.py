@@ -20,6 +20,7 @@ from playground.toolsets.tool import TurnContext
 class Offer:
     app: App
     connection: Connection
+    name: str
     listing: Listing | None
     """None while the server is away. Its last listing then stands in, so that a call to it gets a clear error."""
     trouble: str = ""
@@ -48,6 +49,6 @@ async def _offer(found: Reach, turn: str) -> Offer:
     try:
         if isinstance(found.way, AppDown):
             raise found.way
-        return Offer(found.app, found.connection, await (await mcp.link_to(found.way)).listing(turn))
+        return Offer(found.app, found.connection, found.name, await (await mcp.link_to(found.way)).listing(turn))
     except AppDown as failure:
-        return Offer(found.app, found.connection, None, trouble_with(found.app.slug, failure))
+        return Offer(found.app, found.connection, found.name, None, trouble_with(found.app.slug, failure))
