@@ -24,7 +24,8 @@ HOMELESS = {"check", "help", "makemigrations", "version", "--version"}
 
 
 def main() -> None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "playground.settings")
+    # The shell may still name the settings of another Django project.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "playground.settings"
     if sys.argv[1:] in ([], ["-h"], ["--help"]):
         print(USAGE, end="")
     elif sys.argv[1] in HOMELESS or "--help" in sys.argv:

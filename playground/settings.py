@@ -1,6 +1,7 @@
 """Settings come from the environment. Importing this module writes nothing to disk."""
 
 import hashlib
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -72,6 +73,8 @@ if _database.get("ENGINE") == "django.db.backends.sqlite3":
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
     }
 elif _database.get("ENGINE") == "django.db.backends.postgresql":
+    if not find_spec("psycopg_pool"):
+        raise ImproperlyConfigured("PostgreSQL needs more packages. Install the playground with its `postgres` extra.")
     # Every request has a thread of its own, so only a pool bounds the number of connections.
     _database["CONN_HEALTH_CHECKS"] = True
     _database.setdefault("OPTIONS", {})["pool"] = {
@@ -135,7 +138,8 @@ TEMPLATES = [
 ]
 
 STATIC_URL = f"{PLAYGROUND_PREFIX}/static/"
-STATIC_ROOT = PLAYGROUND_HOME / "static"
+# This gets emptied, and a home may be put in a folder that has a `static` of its own.
+STATIC_ROOT = PLAYGROUND_HOME / "playground-static"
 STATICFILES_DIRS = [root / "static" for root in _checkout]
 STORAGES = {
     "default": {"BACKEND": "django.core.files.storage.InMemoryStorage"},

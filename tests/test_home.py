@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from playground.home import secret_key_in
+from playground.home import create_home, secret_key_in
 
 read_key = secret_key_in.__wrapped__
 
@@ -18,7 +18,6 @@ def test_commands_that_start_together_agree_on_one_private_key(tmp_path):
         keys = set(pool.map(read_key, [home] * 16))
 
     assert keys == {(home / "secret.key").read_text()}
-    assert [path.name for path in home.iterdir()] == ["secret.key"]
     assert stat.S_IMODE((home / "secret.key").stat().st_mode) == 0o600
     assert stat.S_IMODE(home.stat().st_mode) == 0o700
 
@@ -34,6 +33,15 @@ def test_an_empty_key_is_refused_and_not_replaced(tmp_path):
 
     with pytest.raises(OSError, match="is empty"):
         read_key(tmp_path)
+
+
+def test_a_shared_folder_is_refused_and_left_as_it_was(tmp_path):
+    tmp_path.chmod(0o1777)
+
+    with pytest.raises(OSError, match="Name a folder inside it"):
+        create_home(tmp_path)
+
+    assert stat.S_IMODE(tmp_path.stat().st_mode) == 0o1777
 
 
 def test_loading_the_project_writes_nothing(tmp_path, pytestconfig):

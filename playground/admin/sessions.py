@@ -48,7 +48,7 @@ class Turns(ReadOnly, admin.TabularInline[Turn, Session]):
             (
                 record_link(row.call, row.sentence),
                 row.detail,
-                " · ".join(filter(None, [row.status, row.summary, row.mark])),
+                " · ".join(filter(None, [row.status, row.summary, row.mark.replace("by you", "by the user")])),
             )
             for row in _view(turn).rows
         ]
@@ -69,7 +69,8 @@ class Sessions(ReadOnly, admin.ModelAdmin[Session]):
     list_select_related = ["agent", "user"]
     search_fields = ["title", "agent__name", "user__username"]
     ordering = ["-active_at"]
-    fields = ["title", "agent", "user", "status", "archived", "created_at", "active_at", "log"]
+    fields = [("agent", "user"), ("status", "log"), ("created_at", "active_at")]
+    view_on_site = False  # The page itself is private to its user.
     inlines = [Turns]
 
     def log(self, session: Session) -> str:

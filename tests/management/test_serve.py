@@ -24,7 +24,7 @@ MANAGE = [sys.executable, str(Path(__file__).parents[2] / "manage.py")]
 class Home:
     def __init__(self, path):
         self.path = path
-        self.env = {"PATH": os.environ["PATH"], "PLAYGROUND_HOME": str(path)}
+        self.env = {"PATH": os.environ["PATH"], "PLAYGROUND_HOME": str(path), "DJANGO_SETTINGS_MODULE": "other"}
 
     def run(self, *arguments, **variables):
         command = [*MANAGE, *arguments]
@@ -49,6 +49,8 @@ class Home:
 def home(tmp_path_factory):
     """Two commands set it up at the same moment."""
     home = Home(tmp_path_factory.mktemp("commands") / "a home")
+    (home.path / "static").mkdir(parents=True)
+    (home.path / "static/mine.css").touch()
     with ThreadPoolExecutor() as pool:
         made = list(pool.map(lambda arguments: home.run("token", *arguments), [[], ["--user", "ada"]]))
     assert [(result.stderr, len(result.stdout.split())) for result in made] == [("", 1)] * 2
@@ -79,7 +81,7 @@ def test_a_first_start_signs_the_owner_in_and_a_restart_keeps_a_waiting_call(hom
 
         api(f"sessions/{api('sessions', {'agent': starter['id']})['id']}/messages", {"text": "run echo hello"})
         [call] = eventually(lambda: api("waiting-calls")["items"])
-    collected = (home.path / "static/fingerprint").stat().st_mtime_ns
+    collected = (home.path / "playground-static/fingerprint").stat().st_mtime_ns
 
     with home.serving() as (fresh_link, origin):
         assert urlsplit(fresh_link).path != urlsplit(link).path
@@ -87,7 +89,8 @@ def test_a_first_start_signs_the_owner_in_and_a_restart_keeps_a_waiting_call(hom
         api(f"calls/{call['id']}/decision", {"decision": "allow"})
         eventually(lambda: "hello" in api(f"calls/{call['id']}")["output"])
 
-    assert (home.path / "static/fingerprint").stat().st_mtime_ns == collected
+    assert (home.path / "playground-static/fingerprint").stat().st_mtime_ns == collected
+    assert (home.path / "static/mine.css").exists()
     assert [stat.S_IMODE(path.stat().st_mode) for path in [home.path, home.path / "secret.key"]] == [0o700, 0o600]
 
 

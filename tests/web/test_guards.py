@@ -37,7 +37,10 @@ def test_a_page_needs_a_sign_in_and_htmx_is_sent_there_whole(client, db):
 def test_a_post_needs_the_csrf_token_and_our_own_origin(owner):
     client = Client(enforce_csrf_checks=True)
     client.force_login(owner)
-    form = {"name": "A", "csrfmiddlewaretoken": re.search(r'token" value="(\w+)', client.get("/account/tokens").text)[1]}
+    form = {
+        "name": "A",
+        "csrfmiddlewaretoken": re.search(r'token" value="(\w+)', client.get("/account/tokens").text)[1],
+    }
 
     assert client.post("/account/tokens", {"name": "A"}).status_code == 403
     assert client.post("/account/tokens", form, headers={"Origin": "http://testserver:81"}).status_code == 403

@@ -65,6 +65,8 @@ class Command(BaseCommand):
             link = f"{settings.PLAYGROUND_ORIGIN or local}{link_path}"
             self.stdout.write(f"Agent Playground is running. Sign in with this link, which works once:\n\n  {link}\n\n")
             self.stdout.write(f"It listens on {host} port {bound_port}, with its data in {settings.PLAYGROUND_HOME}.")
+            if options["no_worker"]:
+                self.stdout.write("It runs no turns: they wait for a worker.")
             self.stdout.write("Press Ctrl+C to stop it.")
             self.stdout.flush()
             if not options["no_browser"] and _has_browser():
