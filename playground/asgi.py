@@ -22,7 +22,7 @@ from servestatic.middleware import ServeStaticMiddleware  # noqa: E402
 from playground.address import is_our_origin  # noqa: E402
 from playground.discovery import exports_of  # noqa: E402
 
-Scope = dict[str, Any]
+Scope = Any
 Receive = Callable[[], Awaitable[Any]]
 Send = Callable[[Any], Awaitable[None]]
 
@@ -72,5 +72,5 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
 
 pages = Pages()
 patterns = [pattern for found in exports_of("playground.web", "websocket_urlpatterns") for pattern in found]
-routes: Any = URLRouter([*patterns, re_path("", refuse)])  # type: ignore[arg-type]
-authenticated: Any = AuthMiddlewareStack(signed_in_only)  # type: ignore[arg-type]
+routes: Any = URLRouter([*patterns, re_path("", refuse)])  # type: ignore[list-item]
+authenticated: Any = AuthMiddlewareStack(signed_in_only)

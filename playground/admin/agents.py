@@ -9,7 +9,7 @@ from playground.models.agents import Agent, Revision
 class RevisionsOfAgent(ReadOnly, admin.TabularInline[Revision, Agent]):
     model = Revision
     ordering = ["-number"]
-    fields = readonly_fields = ["revision", "message", "author", "created_at"]
+    fields = readonly_fields = ("revision", "message", "author", "created_at")
 
     def revision(self, revision: Revision) -> str:
         return record_link(revision, str(revision))

@@ -22,12 +22,12 @@ class Standing(admin.SimpleListFilter):
 
 @admin.register(Grant)
 class Grants(ReadOnly, admin.ModelAdmin[Grant]):
-    list_display = ["label", "tool", "agent", "user", "stands", "created_at"]
+    list_display = ("label", "tool", "agent", "user", "stands", "created_at")
     list_filter = [Standing, "user", ("agent", admin.RelatedOnlyFieldListFilter), "source"]
     list_select_related = ["agent", "user"]
     search_fields = ["tool_name", "source", "agent__name", "user__username"]
     ordering = ["-created_at"]
-    fields = [*list_display, "uses", "revoked_at", "revoked_by", "revoked_why"]
+    fields = ("label", "tool", "agent", "user", "created_at", "uses", "revoked_at", "revoked_by", "revoked_why")
     actions = ["revoke"]
 
     def label(self, grant: Grant) -> str:

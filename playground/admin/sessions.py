@@ -36,7 +36,7 @@ class Turns(ReadOnly, admin.TabularInline[Turn, Session]):
     model = Turn
     formset = TurnsWithViews
     ordering = ["position"]
-    fields = readonly_fields = ["created_at", "asked", "calls_made", "reply", "outcome"]
+    fields = readonly_fields = ("created_at", "asked", "calls_made", "reply", "outcome")
 
     @admin.display(description="message")
     def asked(self, turn: Turn) -> str:

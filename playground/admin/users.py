@@ -45,7 +45,7 @@ class Users(UserAdmin):  # type: ignore[type-arg]
 
 @admin.register(ApiToken)
 class Tokens(ReadOnly, admin.ModelAdmin[ApiToken]):
-    list_display = fields = ["name", "user", "ending", "created_at", "last_used_at"]
+    list_display = fields = ("name", "user", "ending", "created_at", "last_used_at")
     list_filter = ["user"]
     ordering = ["-created_at"]
     actions = ["revoke"]

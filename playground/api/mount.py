@@ -30,10 +30,10 @@ def api_urls() -> tuple[list[Any], str, str]:
         api.add_exception_handler(failure, _answer)
     for router in exports_of("playground.api", "router"):
         api.add_router("", router)
-    patterns, app_name, namespace = api.urls
-    for pattern in patterns:
+    urls: tuple[list[Any], str, str] = api.urls
+    for pattern in urls[0]:
         login_not_required(pattern.callback)  # A token takes the place of the sign-in.
-    return patterns, app_name, namespace
+    return urls
 
 
 def _answer(request: HttpRequest, error: Any) -> JsonResponse:

@@ -153,5 +153,5 @@ def show_session(request: HttpRequest, session: Session) -> SessionOut:
     # The turns were read after the session, and the two must not disagree.
     active = next((turn.status for turn in turns if turn.is_active), None)
     status = active or (session.status if turns and turns[0].started_at is None else IDLE)
-    brief = dict(show_brief(request, session)) | {"status": status}
+    brief: dict[str, Any] = dict(show_brief(request, session)) | {"status": status}
     return SessionOut(**brief, seq=session.seq, turns=show_turns(turns), error_count=len(errors_of(session)))
