@@ -44,6 +44,7 @@ def test_from_the_banner_to_a_reply_by_a_connected_model(chat, visit, server):
     managing.on("dialog", lambda dialog: dialog.accept())
     managing.get_by_role("button", name="Remove").click()
     expect(banner).to_contain_text("The agent’s model key is gone")
+    expect(live(managing).get_by_text("was removed")).to_be_visible()
 
 
 def test_a_condition_comes_and_goes_by_itself_and_is_no_error(chat_for, owner, visit, tmp_path):
