@@ -9,9 +9,9 @@ install_harnesses() {
     @earendil-works/pi-coding-agent@1.10.0
   )
   mkdir -p "$folder" || return
-  if [ ! -x "$folder/node/bin/node" ]; then
-    # Pi needs Node 22.19 or later.
-    micromamba create --quiet --yes --prefix "$folder/node" --channel conda-forge 'nodejs>=22.19' || return
+  if [ ! -x "$folder/node/bin/node" ] || [ ! -x "$folder/node/bin/rg" ]; then
+    # Pi needs Node 22.19 or later, and would download ripgrep when it first searches.
+    micromamba create --quiet --yes --prefix "$folder/node" --channel conda-forge 'nodejs>=22.19' ripgrep || return
   fi
   if [ "$(cat "$folder/installed" 2>/dev/null)" != "${packages[*]}" ]; then
     PATH="$folder/node/bin:$PATH" npm install --prefix "$folder" --no-audit --no-fund --loglevel error \

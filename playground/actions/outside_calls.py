@@ -84,6 +84,12 @@ def expire_calls(claim: Claim, call_id: UUID | None = None) -> bool:
         return bool(expired)
 
 
+def note_waiting(claim: Claim) -> None:
+    """A call that has started may be back in the dock, with a question or because its grant was revoked."""
+    with holding(claim) as turn:
+        wake_turn(turn)
+
+
 def report_fault(claim: Claim, headline: str, detail: str) -> None:
     with holding(claim) as turn:
         log_error(turn, headline, detail)

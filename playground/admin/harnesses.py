@@ -9,7 +9,8 @@ from playground.queries.harnesses import agents_on
 
 @admin.register(Harness)
 class Harnesses(ReadOnly, admin.ModelAdmin):  # type: ignore[type-arg]
-    fields = list_display = ["name", "slug", "command_line", "agents", "created_at"]
+    fields = ["name", "slug", "command_line", "agents", "created_at"]
+    list_display = ["name", "slug", "command_line", "agents"]
     search_fields = ["name", "slug"]
 
     @admin.display(description="Command")

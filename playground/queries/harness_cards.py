@@ -7,11 +7,12 @@ from django.contrib.auth.models import User
 
 from playground.domain.config import NATIVE, AgentConfig
 from playground.domain.errors import Refusal
+from playground.domain.steps import ModelError
 from playground.engine.acp import checks
 from playground.engine.acp.presets import PRESETS, Profile
 from playground.models.harnesses import Harness
 from playground.queries.endpoints import endpoint_for
-from playground.queries.harnesses import cannot_honour, profile_of
+from playground.queries.harnesses import cannot_honour, profile_of, suits
 
 
 @dataclass
@@ -81,10 +82,10 @@ def _added_card(user: User, harness: Harness, draft: AgentConfig) -> Card:
 
 
 def _has_stored_key(user: User, profile: Profile, draft: AgentConfig) -> bool:
-    if draft.model.partition(":")[0] not in profile.providers:
+    if not suits(profile, draft.model):
         return False
     try:
         endpoint = endpoint_for(user, draft)
-    except Refusal:
+    except ModelError:
         return False
     return bool(endpoint.api_key or endpoint.base_url)

@@ -11,6 +11,7 @@ from playground.domain.errors import Forbidden, Invalid, NotFound
 from playground.domain.gate import Subject, judge
 from playground.domain.tools import BUILTIN
 from playground.engine.acp.presets import PRESETS, Profile
+from playground.engine.providers.catalog import split_model
 from playground.models.agents import Agent
 from playground.models.harnesses import Harness
 
@@ -56,13 +57,19 @@ def check_config(user: User, config: AgentConfig, previous: AgentConfig | None) 
         raise Invalid(" ".join(faults))
 
 
+def suits(profile: Profile, model: str) -> bool:
+    try:
+        return split_model(model)[0].name in profile.providers
+    except Invalid:
+        return False
+
+
 def cannot_honour(profile: Profile, config: AgentConfig) -> list[str]:
     """Each reason why this harness can't run this setup."""
     faults = []
-    provider, _, model = config.model.partition(":")
-    if profile.providers and config.model != DEMO and not (provider in profile.providers and model):
-        choices = ", ".join(f"{name}:NAME" for name in profile.providers)
-        faults.append(f"{profile.name} can't use {config.model}. Choose {choices}, or {DEMO} for its own model.")
+    if profile.providers and config.model != DEMO and not suits(profile, config.model):
+        choice = f"{profile.providers[0] if len(profile.providers) == 1 else 'PROVIDER'}:NAME"
+        faults.append(f"{profile.name} can't use {config.model}. Choose {choice}, or {DEMO} for its own model.")
     subjects = [Subject(BUILTIN, tool) for tool in profile.undeniable]
     if denied := [subject.identity for subject in subjects if judge(subject, config.permissions).decision == "deny"]:
         faults.append(

@@ -93,6 +93,14 @@ def test_a_command_that_its_harness_calls_a_search_is_a_command(outside, puppet)
     assert (waiting.tool, waiting.preview["command"]) == ("builtin:bash", "find . -name x -delete")
 
 
+def test_a_read_beyond_the_workspace_asks(outside, puppet):
+    puppet.plays(call("a", name="Read", rawInput={"file_path": "/sandbox/../elsewhere"}))
+
+    waiting = outside.send().waiting_call()
+
+    assert (waiting.tool, waiting.preview["warning"]) == ("builtin:read", "This may read beyond the workspace.")
+
+
 def test_an_mcp_server_cannot_pass_for_a_built_in_tool(outside, puppet):
     puppet.plays(call("a", name="mcp__builtin__read", rawInput={"path": "x"}))
 

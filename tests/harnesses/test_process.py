@@ -9,7 +9,8 @@ import pytest
 from playground.actions.harnesses import add_harness
 from playground.actions.restarts import retry_turn, rewind_to
 from playground.engine.acp import harness
-from playground.worker.outside import exchange, hosting
+from playground.worker.conditions import check_conditions
+from playground.worker.outside import exchange, upkeep
 from tests.fixtures.chat import SentTurn, eventually
 from tests.harnesses.scripts import begins, call, ends, patches, says, shell, text, update
 
@@ -32,8 +33,8 @@ def headline(turn):
 
 @pytest.fixture
 def pool(monkeypatch):
-    monkeypatch.setattr(hosting.idle, "limit", 1)
-    return hosting.idle
+    monkeypatch.setattr(upkeep.idle, "limit", 1)
+    return upkeep.idle
 
 
 def test_nothing_starts_before_a_message_and_one_process_serves_the_session(outside, puppet, pool):
@@ -221,10 +222,14 @@ def test_a_missing_sign_in_is_named(outside, puppet):
     assert headline(outside.send()) == "Puppet is not signed in"
 
 
-def test_a_missing_program_is_named(chat_for, owner):
+def test_a_missing_program_is_named_before_and_in_a_turn(chat_for, owner, server):
     add_harness(by=owner, slug="gone", name="Gone", command=["no-such-acp-agent"], env={})
 
-    assert headline(chat_for(owner, harness="gone").send()) == "Gone is not installed"
+    chat = chat_for(owner, harness="gone")
+    server.run(check_conditions())
+
+    assert "Gone is not installed" in chat.html()
+    assert headline(chat.send()) == "Gone is not installed"
 
 
 def test_a_turn_has_a_ceiling_of_calls(outside, puppet, monkeypatch):
@@ -238,10 +243,10 @@ def test_a_turn_has_a_ceiling_of_calls(outside, puppet, monkeypatch):
 
 
 def test_the_folder_of_a_deleted_session_is_swept(outside):
-    kept, gone = hosting.FOLDERS / str(outside.session.pk), hosting.FOLDERS / "0-0-0-0-0"
+    kept, gone = upkeep.FOLDERS / str(outside.session.pk), upkeep.FOLDERS / "0-0-0-0-0"
     for folder in (kept, gone):
         folder.mkdir(parents=True)
 
-    hosting.sweep_folders()
+    upkeep.sweep_folders()
 
     assert (kept.exists(), gone.exists()) == (True, False)

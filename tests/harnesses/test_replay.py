@@ -100,14 +100,6 @@ def test_two_open_requests_reach_the_dock_together_and_one_grant_answers_both(ou
     eventually(lambda: puppet.choices == ["allow_once", "allow_once"])
 
 
-def test_a_read_beyond_the_workspace_asks(outside, puppet):
-    puppet.follows(recorded("claude-outside"))
-
-    call = outside.send().waiting_call()
-
-    assert (call.tool, call.preview["warning"]) == ("builtin:read", "This may read beyond the workspace.")
-
-
 def test_a_read_beyond_the_workspace_that_never_asked_is_marked(outside, puppet):
     puppet.follows(recorded("codex-outside"))
 

@@ -7,13 +7,15 @@ A call still passes the gate, so even the token runs nothing unasked.
 import asyncio
 import secrets
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
 from mcp import types
-from mcp.server.lowlevel import Server
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import NotificationOptions, Server
+from mcp.server.session import ServerSession
 from mcp.server.stdio import stdio_server
 
 from playground.domain.tools import ToolResult, ToolSpec
@@ -26,8 +28,10 @@ Handler = Callable[[ToolSpec, Json], Awaitable[ToolResult]]
 
 
 class Bridge:
-    def __init__(self, offers: Offers, handler: Handler) -> None:
+    def __init__(self, offers: Offers, unlisted: Iterable[str], handler: Handler) -> None:
         self._offers = offers
+        self._unlisted = set(unlisted)
+        self._clients: dict[str, ServerSession] = {}
         self._handler = handler
         self._token = secrets.token_urlsafe(32)
         self._listener: asyncio.Server | None = None
@@ -44,6 +48,15 @@ class Bridge:
             {"name": name, "command": sys.executable, "args": ["-I", "-S", str(RELAY), port, name], "env": env}
             for name in self._offers.servers
         ]
+
+    async def reveal(self, identities: Iterable[str]) -> None:
+        """List these tools from now on."""
+        found = self._unlisted.intersection(identities)
+        self._unlisted -= found
+        for name, client in list(self._clients.items()):
+            if any(tool.identity in found for tool in self._offers.servers[name].values()):
+                with suppress(Exception):  # it may have hung up, and then lists the tools when it is back
+                    await client.send_tool_list_changed()
 
     async def close(self) -> None:
         if self._listener:
@@ -68,13 +81,17 @@ class Bridge:
             return
         server, lines = self._server(name), cast(Any, _Lines(reader, writer))
         async with stdio_server(lines, lines) as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
+            await server.run(
+                incoming, outgoing, server.create_initialization_options(NotificationOptions(tools_changed=True))
+            )
 
     def _server(self, name: str) -> Server[Any]:
         tools = self._offers.servers[name]
 
-        async def list_tools(context: object, params: object) -> types.ListToolsResult:
-            return types.ListToolsResult(tools=[_listed(offered, tool) for offered, tool in tools.items()])
+        async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
+            self._clients[name] = context.session
+            listed = [_listed(offered, tool) for offered, tool in tools.items() if tool.identity not in self._unlisted]
+            return types.ListToolsResult(tools=listed)
 
         async def call_tool(context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
             if params.name not in tools:

@@ -27,6 +27,14 @@ def missing_program(profile: Profile) -> str:
     return next((program for program in programs if not shutil.which(program, path=path)), "")
 
 
+def not_installed(profile: Profile) -> tuple[str, str] | None:
+    """A headline and the fix."""
+    if not (program := missing_program(profile)):
+        return None
+    fix = f"Run `{profile.install}`." if profile.install else "Install it, or add the harness with another command."
+    return f"{profile.name} is not installed", f"`{program}` was not found on the server. {fix}"
+
+
 def user_folder(profile: Profile) -> Path:
     variable, default = profile.home
     return Path(os.environ.get(variable) or Path.home() / default)

@@ -71,17 +71,16 @@ class Harness:
         """Its last prompt ended properly, and left nothing running."""
         self.capabilities: Json = {}
         self.inbox: asyncio.Queue[Update | Request | Invocation | Ended] = asyncio.Queue()
-        self._bridge = Bridge(self.offers, self._invoke)
+        self.bridge = Bridge(self.offers, setup.unlisted, self._invoke)
         self._prompt: asyncio.Task[None] | None = None
         self._unanswered: set[asyncio.Future[Json]] = set()
 
     async def start(self, earlier_session: str = "") -> None:
         """Whatever happens here, `close` must follow."""
         profile = self.setup.profile
-        if program := checks.missing_program(profile):
-            fix = f"Run `{profile.install}`." if profile.install else "Correct the harness's command."
-            raise HarnessError(f"{profile.name} is not installed", f"`{program}` was not found on the server. {fix}")
-        self._launch = prepare(self.setup, await self._bridge.open())
+        if fault := checks.not_installed(profile):
+            raise HarnessError(*fault)
+        self._launch = prepare(self.setup, await self.bridge.open())
         self.link = await Link.start(profile, self._launch.env, self.setup.workspace, self._receive)
         hello = await self.link.request("initialize", HELLO, seconds=HELLO_SECONDS)
         if (version := hello.get("protocolVersion", PROTOCOL_VERSION)) != PROTOCOL_VERSION:
@@ -127,7 +126,7 @@ class Harness:
             await asyncio.wait([prompt], timeout=0.5)
         if hasattr(self, "link"):
             await self.link.close()
-        await self._bridge.close()
+        await self.bridge.close()
 
     async def _open(self, earlier_session: str) -> Json:
         params: Json = {"cwd": str(self.setup.workspace), "mcpServers": self._launch.servers}

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from playground.engine.providers.catalog import PROVIDERS
+
 ADAPTERS = "npm install -g "
 
 
@@ -65,7 +67,7 @@ CODEX = Profile(
     logins=("auth.json",),
     keys=("OPENAI_API_KEY",),
     inherits=("CODEX_*",),
-    providers=("openai", "openai-responses"),
+    providers=("openai",),
     ask_mode="read-only",
     ungated=(
         "Codex runs some commands unasked in its read-only sandbox, and they can read files outside the workspace. "
@@ -86,7 +88,7 @@ PI = Profile(
     logins=("auth.json", "models.json"),
     keys=("*_API_KEY",),
     inherits=("PI_*", "npm_config_*"),
-    providers=("anthropic", "openai", "openai-responses", "openai-chat", "google", "openrouter"),
+    providers=tuple(PROVIDERS),
     ungated="",
     notes="file",
 )

@@ -8,6 +8,7 @@ from playground.domain.steps import Endpoint
 from playground.domain.tools import ToolSpec
 from playground.engine.acp.presets import Profile
 from playground.engine.acp.shapes import Json
+from playground.engine.providers.addresses import Address, address_of
 
 WAIT_SECONDS = 7 * 24 * 3600
 """How long a harness should wait for one of our tools, which may be waiting for a person."""
@@ -31,6 +32,8 @@ class Setup:
     instructions: str = ""
     toolsets: tuple[str, ...] = ("files", "shell")
     tools: tuple[ToolSpec, ...] = ()
+    unlisted: tuple[str, ...] = ()
+    """The identities of tools that can be called, but are not listed until the agent finds them."""
     endpoint: Endpoint | None = None
     """None leaves the model to the harness."""
     effort: str = "medium"
@@ -44,6 +47,12 @@ class Setup:
     @property
     def model(self) -> str:
         return self.endpoint.model.partition(":")[2] if self.endpoint else ""
+
+    @property
+    def stored(self) -> Address | None:
+        """The model key that was stored for the agent. Without one, a harness signs in by itself."""
+        endpoint = self.endpoint
+        return address_of(endpoint) if endpoint and (endpoint.api_key or endpoint.base_url) else None
 
     def builtins(self, *, files: list[str], shell: list[str]) -> list[str]:
         return (files if "files" in self.toolsets else []) + (shell if "shell" in self.toolsets else [])

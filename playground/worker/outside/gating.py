@@ -6,7 +6,7 @@ from typing import Any
 
 from playground.actions.calls import Assessment, start_call
 from playground.actions.history import result_of
-from playground.actions.outside_calls import confirm_identity, expire_calls, gate_outside_call
+from playground.actions.outside_calls import confirm_identity, expire_calls, gate_outside_call, note_waiting
 from playground.bus.topics import Subscription, session_topic, subscribe
 from playground.domain.arguments import size_fault
 from playground.domain.gate import Subject
@@ -54,6 +54,7 @@ class Gatekeeper:
                         break
                     if await db(start_call, self._run.claim, entry.id, await self._assess(entry)):
                         continue
+                    await db(note_waiting, self._run.claim)
                 await _nudged(nudges, request.answer)
         note = fate_of(call) if call.state == CallState.DENIED and call.note else ""
         way = self._harness.setup.profile.notes
@@ -76,10 +77,14 @@ class Gatekeeper:
             while (call := await self._look(entry, invocation.answer)).is_open:
                 if call.state in ALLOWED_CALL:
                     await run_calls(self._run, await tools_for(self._run.context), [call])
+                    await db(note_waiting, claim)
                 await _nudged(nudges, invocation.answer)
+        if self._harness.setup.unlisted:
+            tools = await tools_for(self._run.context)
+            await self._harness.bridge.reveal(tool.spec.identity for tool in tools if not tool.hidden)
         told = result_of(call)
         if not invocation.answer.done():
-            invocation.answer.set_result(ToolResult(told.text, told.is_error, told.images))
+            invocation.answer.set_result(ToolResult(told.text, is_error=told.is_error, images=told.images))
 
     async def _look(self, entry: Entry, answer: asyncio.Future[Any]) -> ToolCall:
         if answer.cancelled():  # the harness has withdrawn its request, or given up waiting

@@ -23,8 +23,9 @@ from playground.queries.harnesses import cannot_honour, profile_named
 from playground.queries.history import history_of
 from playground.toolsets.registry import prompt_sections, tools_for
 from playground.worker.outside.exchange import CALL_CEILING, Exchange
-from playground.worker.outside.hosting import FOLDERS, hosted
+from playground.worker.outside.hosting import hosted
 from playground.worker.outside.prompts import prompt_for
+from playground.worker.outside.upkeep import FOLDERS
 from playground.worker.run import Run
 
 FOLLOW_UPS = 10
@@ -45,7 +46,7 @@ INTERRUPTED = (
 )
 
 
-async def run_outside(run: Run) -> None:
+async def take_turn(run: Run) -> None:
     claim, context = run.claim, run.context
     profile = await db(profile_named, context.config.harness)
     try:
@@ -73,7 +74,8 @@ async def _setup(run: Run, profile: Profile) -> Setup:
         FOLDERS / str(context.session.pk),
         instructions=system_prompt(config, await prompt_sections(context)),
         toolsets=tuple(config.toolsets),
-        tools=tuple(tool.spec for tool in tools if tool.spec.source != BUILTIN and not tool.hidden),
+        tools=tuple(tool.spec for tool in tools if tool.spec.source != BUILTIN),
+        unlisted=tuple(tool.spec.identity for tool in tools if tool.hidden),
         endpoint=None if picks_model else await db(endpoint_for, context.user, config),
         effort=config.effort,
     )
@@ -100,7 +102,8 @@ async def _step(run: Run, harness: Harness, prompt: list[Json]) -> tuple[str, li
     """How the prompt ended, and the user's notes that the harness has not heard yet."""
     claim, setup = run.claim, harness.setup
     ranges = (await db(history_of, claim.session_id)).ranges
-    request = StepRequest(setup.instructions, [], setup.tools, {"harness": setup.profile.slug})
+    listed = [tool for tool in setup.tools if tool.identity not in setup.unlisted]
+    request = StepRequest(setup.instructions, [], listed, {"harness": setup.profile.slug})
     step = await db(
         open_step, claim, setup.endpoint.model if setup.endpoint else setup.profile.slug, request, ranges, None
     )

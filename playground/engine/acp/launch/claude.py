@@ -21,14 +21,11 @@ def adjust(setup: Setup, launch: Launch) -> None:
         "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
         "DISABLE_AUTOUPDATER": "1",
     }
-    if endpoint := setup.endpoint:
-        given = {
-            "ANTHROPIC_MODEL": setup.model,
-            "ANTHROPIC_API_KEY": endpoint.api_key,
-            "ANTHROPIC_BASE_URL": endpoint.base_url,
-        }
-        if endpoint.api_key or endpoint.base_url:
-            # A stored key and its address go together: neither is paired with the server's own.
-            for name in (*given, "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"):
-                launch.env.pop(name, None)
-        launch.env |= {name: value for name, value in given.items() if value}
+    if setup.model:
+        launch.env["ANTHROPIC_MODEL"] = setup.model
+    if stored := setup.stored:
+        # A stored key and its address go together: neither is paired with the server's own.
+        for name in ("ANTHROPIC_BASE_URL", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"):
+            launch.env.pop(name, None)
+        launch.env["ANTHROPIC_API_KEY"] = stored.key or "none"
+        launch.env |= {} if stored.is_official else {"ANTHROPIC_BASE_URL": stored.url}

@@ -52,9 +52,8 @@ def adjust(setup: Setup, launch: Launch) -> None:
 
 def _access(setup: Setup, *, signed_in: bool) -> tuple[str, str]:
     """A stored key comes first, then Codex's own login, then the server's variables."""
-    endpoint = setup.endpoint
-    if endpoint and (endpoint.api_key or endpoint.base_url):
-        return endpoint.api_key, endpoint.base_url
+    if stored := setup.stored:
+        return stored.key, stored.url
     if signed_in or not os.environ.get("OPENAI_API_KEY"):
         return "", ""
     return os.environ["OPENAI_API_KEY"], os.environ.get("OPENAI_BASE_URL", "")

@@ -1,7 +1,6 @@
 """Pi has no gate of its own. A wrapper starts it with our extension, which reads the files written here."""
 
 import json
-import os
 import shlex
 import shutil
 import sys
@@ -9,17 +8,17 @@ from pathlib import Path
 
 from playground.engine.acp.setup import WAIT_SECONDS, Launch, Setup
 from playground.engine.acp.shapes import Json
+from playground.engine.providers.addresses import address_of, missing_key
+from playground.engine.providers.catalog import split_model
 
 EXTENSION = Path(__file__).with_name("pi_extension.js")
-# Our provider -> Pi's provider, its protocol, and the prefix of its usual variables.
-PROVIDERS = {
-    "anthropic": ("anthropic", "anthropic-messages", "ANTHROPIC"),
-    "openai": ("openai", "openai-responses", "OPENAI"),
-    "openai-responses": ("openai", "openai-responses", "OPENAI"),
-    "openai-chat": ("openai", "openai-completions", "OPENAI"),
-    "google": ("google", "google-generative-ai", "GOOGLE"),
-    "openrouter": ("openrouter", "openai-completions", "OPENROUTER"),
+PROTOCOLS = {
+    "anthropic": "anthropic-messages",
+    "responses": "openai-responses",
+    "chat": "openai-completions",
+    "google": "google-generative-ai",
 }
+KNOWN_TO_PI = ("anthropic", "openai", "google", "openrouter")
 KEY = "PLAYGROUND_MODEL_KEY"
 
 
@@ -49,18 +48,17 @@ def adjust(setup: Setup, launch: Launch) -> None:
 def _model(setup: Setup, launch: Launch, settings: Json) -> list[str]:
     if not (endpoint := setup.endpoint):
         return []
-    provider, protocol, prefix = PROVIDERS[endpoint.model.partition(":")[0]]
-    key, address = endpoint.api_key, endpoint.base_url
-    if not (key or address):
-        key, address = os.environ.get(f"{prefix}_API_KEY", ""), os.environ.get(f"{prefix}_BASE_URL", "")
-    if key or address:
-        launch.env[KEY] = key or "none"
+    name = split_model(endpoint.model)[0].prefix.lower()
+    if not missing_key(endpoint):  # otherwise Pi may have a login of its own
+        address = address_of(endpoint)
+        launch.env[KEY] = address.key or "none"
         config: Json = {"apiKey": f"${KEY}"}
-        if address:
-            provider = "playground"
-            config |= {"baseUrl": address, "api": protocol, "models": [_unknown_model(setup.model)]}
-        settings["provider"] = {"name": provider, "config": config}
-    return ["--provider", provider, "--model", setup.model]
+        if not (address.is_official and name in KNOWN_TO_PI):
+            name, protocol = "playground", address.provider.protocol
+            url = address.url + ("/v1beta" if protocol == "google" else "")
+            config |= {"baseUrl": url, "api": PROTOCOLS[protocol], "models": [_unknown_model(setup.model)]}
+        settings["provider"] = {"name": name, "config": config}
+    return ["--provider", name, "--model", setup.model]
 
 
 def _unknown_model(name: str) -> Json:
