@@ -72,5 +72,5 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
 
 pages = Pages()
 patterns = [pattern for found in exports_of("playground.web", "websocket_urlpatterns") for pattern in found]
-routes: Any = URLRouter([*patterns, re_path("", refuse)])  # type: ignore[list-item]
+routes: Any = URLRouter([*patterns, re_path("", refuse)])  # type: ignore[list-item, arg-type]
 authenticated: Any = AuthMiddlewareStack(signed_in_only)
