@@ -497,6 +497,25 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='steps', to='playground.turn'),
         ),
         migrations.CreateModel(
+            name='Share',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('digest', models.CharField(blank=True, db_index=True, help_text="Of the link's token.", max_length=64)),
+                ('snapshot', models.JSONField()),
+                ('include_payloads', models.BooleanField(default=False)),
+                ('include_context', models.BooleanField(default=False)),
+                ('signed_in_only', models.BooleanField(default=False)),
+                ('expires_at', models.DateTimeField(blank=True, null=True)),
+                ('revoked_at', models.DateTimeField(blank=True, null=True)),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='shares', to=settings.AUTH_USER_MODEL)),
+                ('turn', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='shares', to='playground.turn')),
+            ],
+            options={
+                'verbose_name': 'share link',
+            },
+        ),
+        migrations.CreateModel(
             name='Part',
             fields=[
                 ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),

@@ -1,0 +1,89 @@
+"""Turns as plain data, for the Raw tab and for exports."""
+
+import json
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.models import User
+
+from playground.domain.errors import NotFound
+from playground.domain.messages import dump_message
+from playground.domain.trimming import Trim
+from playground.models.events import Event
+from playground.models.sessions import Session, Turn
+from playground.models.steps import Step, StoredMessage
+from playground.queries.history import history_before_trim
+from playground.queries.rows import CallRow
+from playground.queries.transcript import TurnView
+
+EXPORT_FORMAT = 1
+
+
+def step_of(user: User, step_id: UUID) -> Step:
+    step = Step.objects.filter(turn__session__user=user, pk=step_id).select_related("turn__revision").first()
+    if step is None:
+        raise NotFound("There is no such step.")
+    return step
+
+
+def request_record(step: Step) -> dict[str, Any]:
+    """What one step sent, from the rows that were stored before it was sent."""
+    history, trim = history_before_trim(step), Trim.model_validate(step.trim or {})
+    return {
+        **_setup(step.turn),
+        "model": step.model,
+        "settings": step.settings,
+        "system": step.system.text,
+        "messages": [dump_message(message) for message in trim.apply(history)],
+        "tools": json.loads(step.tools.text),
+        "trimmed": trim.account(history),
+    }
+
+
+def event_record(event: Event) -> dict[str, Any]:
+    call = {"call": str(event.call_id)} if event.call_id else {}
+    return {"seq": event.seq, "kind": event.kind, "at": event.created_at.isoformat(), **call, **event.data}
+
+
+def export_record(session: Session, views: list[TurnView]) -> dict[str, Any]:
+    return {
+        "format": EXPORT_FORMAT,
+        "session": {"id": str(session.pk), "title": session.title, "agent": session.agent.name},
+        "turns": [_turn(view) for view in views],
+    }
+
+
+def _setup(turn: Turn) -> dict[str, Any]:
+    return {"revision": turn.revision.number if turn.revision else None, "draft": turn.draft}
+
+
+def _turn(view: TurnView) -> dict[str, Any]:
+    turn = view.turn
+    stored = StoredMessage.objects.filter(turn=turn).order_by("position")
+    return {
+        "id": str(turn.pk),
+        **_setup(turn),
+        "status": turn.status,
+        "rewound": bool(turn.dropped),
+        "started_at": turn.started_at,
+        "ended_at": turn.ended_at,
+        "message": turn.message,
+        "reply": view.reply,
+        "errors": [{name: error.data[name] for name in ("headline", "detail", "source")} for error in view.errors],
+        "calls": [_call(row) for row in view.rows],
+        "steps": [_step(step) for step in turn.steps.select_related("system", "tools").order_by("seq")],
+        "messages": [{"position": message.position, **message.body} for message in stored],
+        "events": [event_record(event) for event in turn.events.order_by("seq")],
+    }
+
+
+def _call(row: CallRow) -> dict[str, Any]:
+    fields = ("name", "tool", "state", "input", "original_input", "basis", "reason", "note", "started_at", "ended_at")
+    facts = {name: getattr(row.call, name) for name in fields}
+    return {"id": str(row.call.pk), "sentence": row.sentence, **facts, "output": row.call.whole_output}
+
+
+def _step(step: Step) -> dict[str, Any]:
+    fields = ("status", "model", "settings", "history", "trim", "input_tokens", "output_tokens", "cost")
+    facts = {name: getattr(step, name) for name in (*fields, "created_at", "first_token_at", "ended_at")}
+    return {"id": str(step.pk), **facts, "system": step.system.text, "tools": json.loads(step.tools.text)}

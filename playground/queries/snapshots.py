@@ -1,0 +1,107 @@
+"""What a share link shows. Every field is named here: nothing reaches a reader by being left in."""
+
+import json
+from copy import copy
+from dataclasses import asdict, replace
+from typing import Any
+
+from django.utils import timezone
+
+from playground.domain.masking import Masker
+from playground.domain.messages import AssistantMessage, Message, ToolMessage
+from playground.models.sessions import Turn
+from playground.queries.history import messages_sent
+from playground.queries.rows import CallRow, rows_of
+from playground.queries.secrets import masker
+from playground.queries.timeline import Entry, timeline_of
+from playground.queries.transcript import TurnView, views_of
+from resolver import strip_fence
+
+SNAPSHOT_FORMAT = 1
+PAYLOAD_CHARS = 20_000
+
+
+def snapshot_of(turn: Turn, *, payloads: bool, context: bool) -> dict[str, Any]:
+    mask = masker()
+    timeline = timeline_of(masked_view(views_of([turn])[0], mask))
+    entries = [entry for entry in timeline.entries if context or entry.kind != "reasoning"]
+    snapshot = {
+        "format": SNAPSHOT_FORMAT,
+        "agent": turn.config.name,
+        "status": turn.status,
+        "taken_at": timezone.now().isoformat(),
+        "seconds": timeline.seconds,
+        "totals": timeline.totals,
+        "stretches": [asdict(span) for span in timeline.stretches],
+        "entries": [_entry(entry, payloads) for entry in entries],
+        "context": _context(turn, mask, payloads) if context else None,
+    }
+    masked: dict[str, Any] = mask.json(snapshot)
+    return masked
+
+
+def masked_view(view: TurnView, mask: Masker) -> TurnView:
+    """Calls are masked before they are described, as a detail or a summary could cut a key and so disguise it."""
+    calls = [copy(row.call) for row in view.rows]
+    for call in calls:
+        call.input, call.original_input = mask.json(call.input), mask.json(call.original_input)
+        call.output = mask.text(call.output)
+    rows = {row.call.pk: row for row in rows_of(calls)}
+    return replace(view, items=[replace(item, row=rows[item.row.call.pk]) if item.row else item for item in view.items])
+
+
+def _entry(entry: Entry, payloads: bool) -> dict[str, Any]:
+    shown = {
+        "kind": entry.kind,
+        "at": entry.at,
+        "text": entry.text,
+        # A call's detail comes from its input, and its summary from its output.
+        "detail": entry.detail if entry.kind == "error" or (payloads and entry.row) else "",
+        "spans": [asdict(span) for span in entry.spans],
+        "reasons": [{"text": why.text, "at": why.at and why.at.isoformat()} for why in entry.reasons],
+    }
+    if row := entry.row:
+        shown |= {"state": row.call.state, "status": row.status, "chip": row.words.chip, "via": row.words.via}
+        shown |= {"payloads": _payloads(entry.kind, row) if payloads else []}
+    return shown
+
+
+def _payloads(kind: str, row: CallRow) -> list[list[str]]:
+    call = row.call
+    if kind == "result":
+        return [["output", _clipped(strip_fence(call.output), call.output_chars)]]
+    shown = [["tool", call.wire_name], ["input", _json(call.input)]]
+    shown += [["before the edit", _json(call.original_input)]] if call.original_input is not None else []
+    return shown + ([["note", call.note]] if call.note else [])
+
+
+def _context(turn: Turn, mask: Masker, payloads: bool) -> dict[str, Any] | None:
+    """What the last step was sent, which holds what the earlier ones were."""
+    step = turn.steps.order_by("seq").last()
+    if step is None:
+        return None
+    return {
+        "model": step.model,
+        "system": step.system.text,
+        "messages": [[message.role, _message(message, mask, payloads)] for message in messages_sent(step)],
+        "tools": [[tool["name"], tool["description"]] for tool in json.loads(step.tools.text)],
+    }
+
+
+def _message(message: Message, mask: Masker, payloads: bool) -> str:
+    if isinstance(message, ToolMessage) and not payloads:
+        return "(output not shared)"
+    lines = [mask.text(message.text)]
+    if isinstance(message, AssistantMessage):
+        lines += [f"{call.name} {_json(mask.json(call.arguments)) if payloads else ''}" for call in message.calls]
+    return _clipped("\n".join(lines).strip())
+
+
+def _json(value: Any) -> str:
+    return _clipped(json.dumps(value, indent=2, ensure_ascii=False))
+
+
+def _clipped(text: str, whole_chars: int = 0) -> str:
+    if len(text) <= PAYLOAD_CHARS:
+        return text
+    return f"{text[:PAYLOAD_CHARS]}\n[The first {PAYLOAD_CHARS:,} of {whole_chars or len(text):,} characters.]"

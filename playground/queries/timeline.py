@@ -1,0 +1,148 @@
+"""A turn as it happened, with no protocol noise. The inspector, share links and exports all tell it from here."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import pairwise
+from uuid import UUID
+
+from django.utils import timezone
+
+from playground.domain.events import EventKind
+from playground.domain.gate import Basis
+from playground.domain.states import CallState, TurnStatus, WaitsFor
+from playground.models.events import Event
+from playground.queries.rows import CallRow
+from playground.queries.transcript import Item, TurnView
+
+TOOL, MODEL, YOU = "tool", "model", "you"
+_ANSWERS = {"accept": "answered", "decline": "declined to answer", "cancel": "dismissed the question"}
+
+
+@dataclass(frozen=True)
+class Span:
+    """Seconds from the turn's start."""
+
+    kind: str
+    start: float
+    end: float
+
+    @property
+    def seconds(self) -> float:
+        return self.end - self.start
+
+
+@dataclass(frozen=True)
+class Reason:
+    text: str
+    at: datetime | None = None
+    """Set when a person decided."""
+
+
+@dataclass
+class Entry:
+    """`kind` is message, step, call, result, or the kind of a transcript item."""
+
+    kind: str
+    seq: int
+    at: float
+    text: str = ""
+    detail: str = ""
+    row: CallRow | None = None
+    spans: list[Span] = field(default_factory=list)
+    reasons: list[Reason] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Timeline:
+    entries: list[Entry]
+    seconds: float
+
+    @property
+    def stretches(self) -> list[Span]:
+        """The turn cut into pieces that do not overlap. While a tool runs, nobody is waiting for you."""
+        spans = [span for entry in self.entries for span in entry.spans]
+        pieces = []
+        for start, end in pairwise(sorted({edge for span in spans for edge in (span.start, span.end)})):
+            kinds = {span.kind for span in spans if span.start <= start and end <= span.end}
+            pieces += [Span(kind, start, end) for kind in (TOOL, YOU, MODEL) if kind in kinds][:1]
+        return pieces
+
+    @property
+    def totals(self) -> dict[str, float]:
+        stretches = self.stretches
+        return {kind: sum(span.seconds for span in stretches if span.kind == kind) for kind in (MODEL, TOOL, YOU)}
+
+
+def timeline_of(view: TurnView) -> Timeline:
+    turn = view.turn
+    clock = _Clock(turn.started_at or turn.created_at, turn.ended_at or timezone.now())
+    moves: dict[UUID | None, list[Event]] = defaultdict(list)
+    for event in turn.events.filter(kind__startswith="call_").exclude(kind=EventKind.CALL_UPDATED).order_by("seq"):
+        moves[event.call_id].append(event)
+    entries = [Entry("message", 0, 0, turn.message)]
+    for number, step in enumerate(turn.steps.order_by("seq"), 1):
+        span = Span(MODEL, clock.at(step.created_at), clock.at(step.ended_at))
+        entries.append(Entry("step", step.seq, span.start, f"Step {number}", step.model, spans=[span]))
+    for item in view.items:
+        if item.kind == "call" and item.row:
+            entries += _call_entries(item.row, moves[item.row.call.pk], clock)
+        else:
+            entries.append(_said(item, clock))
+    entries.sort(key=lambda entry: entry.seq)
+    if turn.status == TurnStatus.STOPPED:
+        entries.append(Entry(EventKind.NOTICE, entries[-1].seq, clock.at(None), "Stopped by the user."))
+    return Timeline(entries, clock.at(None))
+
+
+@dataclass(frozen=True)
+class _Clock:
+    start: datetime
+    end: datetime
+
+    def at(self, moment: datetime | None) -> float:
+        """None is for what has not ended."""
+        return max(0.0, (min(moment or self.end, self.end) - self.start).total_seconds())
+
+
+def _said(item: Item, clock: _Clock) -> Entry:
+    if item.part:
+        return Entry(item.kind, item.seq, clock.at(item.part.created_at), item.part.text)
+    assert item.event is not None
+    data, at = item.event.data, clock.at(item.event.created_at)
+    if item.row:
+        return Entry(EventKind.NOTICE, item.seq, at, f"{data['by']} chose “{item.row.words.grant_label}”.")
+    return Entry(item.kind, item.seq, at, data.get("headline") or data["text"], data.get("detail", ""))
+
+
+def _call_entries(row: CallRow, moves: list[Event], clock: _Clock) -> list[Entry]:
+    """The call, in the present tense, and its result if it had one."""
+    call = row.call
+    entry = Entry("call", call.seq, clock.at(call.created_at), row.words.running, row.detail, row)
+    for move, following in zip(moves, [*moves[1:], None], strict=False):
+        if kind := {EventKind.CALL_RUNNING: TOOL, EventKind.CALL_WAITING: YOU}.get(EventKind(move.kind)):
+            entry.spans.append(Span(kind, clock.at(move.created_at), clock.at(following.created_at if following else None)))
+        if reason := _reason(move):
+            entry.reasons.append(reason)
+    if call.basis != Basis.USER and call.reason and not any(call.reason in reason.text for reason in entry.reasons):
+        entry.reasons.append(Reason(call.reason))
+    if call.state == CallState.CANCELLED:
+        entry.reasons.append(Reason("It was cut off." if call.started_at else "It never ran."))
+    if call.state not in (CallState.SUCCEEDED, CallState.FAILED):
+        return [entry]
+    return [entry, Entry("result", call.changed, clock.at(call.ended_at), row.sentence, row.summary, row)]
+
+
+def _reason(move: Event) -> Reason | None:
+    data = move.data
+    if "action" in data:
+        return Reason(f"{data['by']} {_ANSWERS[data['action']]}", move.created_at)
+    if "by" in data:
+        verb = "denied it" if move.kind == EventKind.CALL_DENIED else "approved it"
+        return Reason(f"{data['by']} {'edited the arguments and ' * bool(data.get('edited'))}{verb}", move.created_at)
+    if "reason" not in data:
+        return None
+    if data.get("waits_for") == WaitsFor.APPROVAL:
+        return Reason(f"Asked. {data['reason']}")
+    opening = "Denied. " if move.kind == EventKind.CALL_DENIED else "" if data["basis"] == Basis.UNASKED else "Allowed. "
+    return Reason(opening + data["reason"])

@@ -1,0 +1,71 @@
+"""Making a share link, and the page behind one."""
+
+from uuid import UUID
+
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.urls import path, reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from playground.actions.shares import prepare_share, publish_share, revoke_share
+from playground.address import absolute_url
+from playground.domain.errors import Invalid
+from playground.queries.sessions import turn_of
+from playground.queries.shares import open_shares, share_behind, share_of
+from playground.web.requests import PageRequest
+
+LIVES = {"86400": "After a day", "604800": "After a week", "2592000": "After 30 days"}
+HEADERS = {"X-Robots-Tag": "noindex, nofollow", "Referrer-Policy": "no-referrer", "Cache-Control": "no-store"}
+
+
+@require_POST
+def preview(request: PageRequest, turn_id: UUID) -> HttpResponse:
+    turn = turn_of(request.user, turn_id)
+    share = prepare_share(turn, payloads="payloads" in request.POST, context="context" in request.POST)
+    template = "shares/_preview.html" if request.htmx.target == "share-preview" else "shares/_dialog.html"
+    return render(request, template, {"turn": turn, "share": share, "lives": LIVES, "links": open_shares(turn)})
+
+
+@require_POST
+def publish(request: PageRequest, share_id: UUID) -> HttpResponse:
+    share, life = share_of(request.user, share_id), request.POST.get("life", "")
+    if life and life not in LIVES:
+        raise Invalid("Choose one of the offered times for the link to expire.")
+    token = publish_share(share, expires_in=int(life) if life else None, signed_in_only="signed_in" in request.POST)
+    url = absolute_url(request, reverse("shared", args=[token]))
+    return render(request, "shares/_made.html", {"url": url, "links": open_shares(share.turn)})
+
+
+@require_POST
+def revoke(request: PageRequest, share_id: UUID) -> HttpResponse:
+    share = share_of(request.user, share_id)
+    revoke_share(share)
+    return render(request, "shares/_links.html", {"links": open_shares(share.turn), "revoked": True})
+
+
+@login_not_required
+@require_safe
+def shared(request: HttpRequest, token: str) -> HttpResponse:
+    """Rendered without the request, so the page can hold nothing of whoever is signed in."""
+    share = share_behind(token)
+    response: HttpResponse
+    if share is None:
+        response = HttpResponse(render_to_string("shares/gone.html"), status=404)
+    elif share.signed_in_only and not request.user.is_authenticated:
+        response = redirect_to_login(request.path)
+    else:
+        response = HttpResponse(render_to_string("shares/page.html", {"snapshot": share.snapshot}))
+    for name, value in HEADERS.items():
+        response[name] = value
+    return response
+
+
+urlpatterns = [
+    path("turns/<uuid:turn_id>/share", preview, name="share_preview"),
+    path("shares/<uuid:share_id>/publish", publish, name="share_publish"),
+    path("shares/<uuid:share_id>/revoke", revoke, name="share_revoke"),
+    path("s/<slug:token>", shared, name="shared"),
+]
