@@ -12,11 +12,13 @@ from playground.toolsets.tool import RunningCall, Tool
 from resolver.identity import known
 
 MATCHES = 5
+DESCRIPTION_CHARS = 300
 SPEC = ToolSpec(
     PLAYGROUND,
     "discover_tools",
     "Find tools in this agent's apps. Each match can then be called by its `name`. Nothing is run. "
-    "Matching goes by words, so if nothing fits, try again with other words.",
+    f"Gives the best {MATCHES} for each use case, with the first {DESCRIPTION_CHARS} characters of each description. "
+    "Matching goes by words, so try narrower or other words to find others.",
     {
         "type": "object",
         "properties": {
@@ -40,10 +42,14 @@ def tool(catalog: Catalog, offers: list[Offer]) -> Tool:
 
 async def _run(catalog: Catalog, offers: list[Offer], call: RunningCall) -> ToolResult:
     ranked = await asyncio.to_thread(_rank, catalog, call.arguments["use_cases"])
+    has_more = any(len(specs) > MATCHES for specs in ranked.values())
+    ranked = {use_case: specs[:MATCHES] for use_case, specs in ranked.items()}
     capabilities = [_capability(use_case, spec) for use_case, specs in ranked.items() for spec in specs]
     result: dict[str, object] = {"capabilities": capabilities}
     if not capabilities:
         result["message"] = "No tool fits" if offers else "This agent has no apps"
+    if has_more:
+        result["more"] = f"These are the best {MATCHES} for each use case. Use narrower words to find others."
     if troubles := [offer.trouble for offer in offers if offer.trouble]:
         result["unavailable"] = troubles
     # Every use case's best match first, as only so many stay listed.
@@ -53,10 +59,11 @@ async def _run(catalog: Catalog, offers: list[Offer], call: RunningCall) -> Tool
 
 def _rank(catalog: Catalog, use_cases: list[str]) -> dict[str, list[ToolSpec]]:
     tools = list(catalog.tools.values())
-    return {each: [tools[at].spec for at in catalog.index.search(each, MATCHES)] for each in use_cases}
+    return {each: [tools[at].spec for at in catalog.index.search(each, MATCHES + 1)] for each in use_cases}
 
 
 def _capability(use_case: str, spec: ToolSpec) -> dict[str, object]:
     identity = known(spec.source, spec.name)
     about = {"integration": identity.app, "action": identity.action, "name": spec.model_name}
-    return {"use_case": use_case, "integration": identity.app, "tool": about | {"description": spec.description[:300]}}
+    about["description"] = spec.description[:DESCRIPTION_CHARS] + "…" * (len(spec.description) > DESCRIPTION_CHARS)
+    return {"use_case": use_case, "integration": identity.app, "tool": about}
