@@ -1,9 +1,10 @@
 import json
+from dataclasses import replace
 
 import pytest
 from django.test import Client
 
-from playground.actions.model_keys import connect_key, remove_key, share_key
+from playground.actions.model_keys import connect_key, recheck_keys, remove_key, share_key
 from playground.domain.config import parse_config
 from playground.domain.errors import Invalid
 from playground.domain.steps import Endpoint
@@ -12,6 +13,7 @@ from playground.models.model_keys import ModelKey
 from playground.models.secrets import Secret
 from playground.queries.conditions import banner_for
 from playground.queries.endpoints import endpoint_for
+from playground.worker import runner
 from tests.scripted import ScriptedModel
 
 KEY = "made-up-stored-key-0123456789"
@@ -105,6 +107,21 @@ def test_only_staff_set_a_url(outsider, private, provider):
     assert not private.received
 
 
+def test_anyone_can_connect_a_key_of_their_own_and_the_banner_clears(chat_for, outsider, private, server, monkeypatch):
+    server.run(runner.stop())
+    monkeypatch.setitem(PROVIDERS, "anthropic", replace(PROVIDERS["anthropic"], url=private.origin))
+    chat = chat_for(outsider, model="anthropic:claude")
+    recheck_keys()
+    assert banner_for(outsider).conditions
+
+    connect(outsider, provider="anthropic")
+
+    assert not banner_for(outsider).conditions
+    server.restart()
+    private.says("Hi.")
+    assert chat.send().completed().reply == "Hi."
+
+
 def test_a_key_is_private_until_staff_share_it(chat_for, owner, teammate, outsider, key):
     page, chat = key.get_absolute_url(), chat_for(outsider)
     for user in (teammate, outsider):
@@ -135,13 +152,13 @@ def test_a_key_that_is_gone_fails_the_turn_and_falls_back_on_nothing(chat_for, o
 
 
 def test_a_key_is_replaced_only_by_one_that_works(owner, key, private):
-    replace = f"{key.get_absolute_url()}/replace"
+    url = f"{key.get_absolute_url()}/replace"
 
-    assert b"rejected" in as_user(owner).post(replace, {"key": "wrong"}).content
+    assert b"rejected" in as_user(owner).post(url, {"key": "wrong"}).content
     assert endpoint(owner, "openai-chat:x", key.pk).api_key == KEY
 
     private.key = "new-key"
-    as_user(owner).post(replace, {"key": "new-key"})
+    as_user(owner).post(url, {"key": "new-key"})
 
     assert endpoint(owner, "openai-chat:x", key.pk).api_key == Secret.objects.get().reveal() == "new-key"
 
@@ -159,7 +176,7 @@ def test_the_choice_of_key_never_sends_a_session_or_a_key_to_the_wrong_place(own
     assert endpoint(owner, "openai-chat:llama").base_url == key.base_url
 
 
-def test_a_key_under_another_secret_key_is_a_condition(chat, key, settings):
+def test_a_key_that_cannot_be_decrypted_is_named_as_the_cause(chat, key):
     chat.configure(model_key=str(key.pk))
     Secret.objects.update(ciphertext="made with another secret.key")
 

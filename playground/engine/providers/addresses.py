@@ -17,6 +17,7 @@ _VERSION = re.compile(r"/v1(beta)?$")
 class Address:
     provider: Provider
     name: str
+    """The model's. Blank while the provider is asked for its list."""
     url: str
     key: str = field(repr=False)
     stored: bool

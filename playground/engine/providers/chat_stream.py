@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 import time
 from collections.abc import AsyncIterator
 
@@ -16,7 +15,6 @@ LINGER_SECONDS = 0.25
 """How long to wait, after [DONE], for the response to end, so that its connection can be used again."""
 USAGE_SECONDS = 10
 """How long to wait, after the finish reason, for the usage and [DONE]."""
-_LINE_END = re.compile(rb"\r\n|\n|\r")
 
 
 class ChatStream(httpx2.AsyncByteStream):
@@ -68,7 +66,9 @@ class ChatStream(httpx2.AsyncByteStream):
         try:
             async with asyncio.timeout(None) as limit:
                 async for data in self._response.aiter_bytes():
-                    *lines, rest = _LINE_END.split(rest + data)
+                    lines = data.replace(b"\r", b"\n").split(b"\n")
+                    lines[0] = rest + lines[0]
+                    rest = lines.pop()
                     for line in filter(None, lines):
                         self._read_line(line)
                     self._arrived.set()

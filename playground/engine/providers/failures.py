@@ -95,7 +95,7 @@ def _refusal(error: ai.ModelAPIError, address: Address) -> ModelError:
         return ModelBusy(f"{who} is overloaded or unavailable", f"Wait a little, then retry.{said}", error.retry_after)
     if status == 401 or _BAD_KEY.search(clues):
         variable = address.provider.key_variables[0]
-        fix = "Enter a valid key on the “Connect a model” page"
+        fix = "Enter a valid key on the “Connect a model” page" if address.name else "Enter a valid key"
         fix += "." if address.stored else f", or set {variable} and restart the server."
         return ModelError(f"{who} rejected the API key" if address.key else f"{who} needs an API key", fix + said)
     if status == 403:
@@ -107,8 +107,8 @@ def _refusal(error: ai.ModelAPIError, address: Address) -> ModelError:
         fix = f"Run `ollama pull {address.name}`, or choose" if address.provider.name == "ollama" else "Choose"
         return ModelError(f"{who} has no model named {address.name}", f"{fix} another model for the agent.{said}")
     if status in (404, 405):
-        fix = f"Check {_url_source(address)}, and the model’s name."
-        if address.provider.protocol == "responses" and not address.is_official:
+        fix = f"Check {_url_source(address)}{', and the model’s name' if address.name else ''}."
+        if address.name and address.provider.protocol == "responses" and not address.is_official:
             fix += f" If the server speaks only Chat Completions, name the model openai-chat:{address.name}."
         return ModelError(f"{who} has no such API (HTTP {status})", fix + said)
     if 400 <= status < 500:
@@ -150,4 +150,6 @@ def _subject(address: Address) -> str:
 
 
 def _url_source(address: Address) -> str:
-    return "its URL on the “Connect a model” page" if address.stored else address.provider.url_variable
+    if not address.stored:
+        return address.provider.url_variable
+    return "its URL on the “Connect a model” page" if address.name else "its URL"

@@ -46,8 +46,12 @@ def patience() -> float:
 
 class Wire(httpx2.AsyncClient):
     def __init__(self, address: Address) -> None:
-        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=20)
-        super().__init__(timeout=httpx2.Timeout(patience(), connect=15), limits=limits)
+        # Many servers drop an idle connection after 5 seconds, so ours are given up just before.
+        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=20, keepalive_expiry=4)
+        # A proxy from the environment would look for a local server on its own machine.
+        direct = dict.fromkeys(f"all://{host}" for host in ("localhost", "127.0.0.1", "[::1]"))
+        super().__init__(timeout=httpx2.Timeout(patience(), connect=15), limits=limits, mounts=direct)
+        self.has_answered = False
         self.address = address
         self.base_paths = _base_paths(address)
         self.concessions: list[Concession] = []
@@ -99,7 +103,7 @@ class Wire(httpx2.AsyncClient):
         refusals = []
         for base in self.base_paths:
             url = request.url.copy_with(raw_path=(base + route).encode())
-            response = await super().send(_copy(request, url, request.content), **options)
+            response = await self._transmit(_copy(request, url, request.content), options)
             if 300 <= response.status_code < 400:
                 await response.aclose()
                 raise redirected(self.address, response.status_code, response.headers.get("location", ""))
@@ -111,6 +115,18 @@ class Wire(httpx2.AsyncClient):
             refusals.append(response)
         # A refusal that speaks of the model came from the right path.
         return next((response for response in refusals if "model" in response.text.lower()), refusals[0])
+
+    async def _transmit(self, request: httpx2.Request, options: dict[str, Any]) -> httpx2.Response:
+        may_be_reused = self.has_answered
+        try:
+            response = await super().send(request, **options)
+        except (httpx2.RemoteProtocolError, httpx2.ReadError, httpx2.WriteError):
+            if not may_be_reused:
+                raise
+            # The server closed a kept connection just as we took it up, which is no failure of the request.
+            response = await super().send(request, **options)
+        self.has_answered = True
+        return response
 
 
 def _base_paths(address: Address) -> list[str]:

@@ -2,6 +2,7 @@ import asyncio
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -98,3 +99,12 @@ def test_listing_models_tests_the_key(name):
         assert asyncio.run(list_models(Endpoint(name, KEY, server.origin))) == ["A", "b"]
         with pytest.raises(ModelError, match="rejected the API key"):
             asyncio.run(list_models(Endpoint(name, "wrong", server.url)))
+
+
+def test_anthropics_own_api_is_asked_to_cache_the_prompt(server, monkeypatch):
+    monkeypatch.setitem(PROVIDERS, "anthropic", replace(PROVIDERS["anthropic"], url=server.origin))
+    server.says("Hi")
+
+    ask(server, "anthropic:claude-sonnet-5-5", base_url="")
+
+    assert "cache_control" in json.dumps(server.requests[0])

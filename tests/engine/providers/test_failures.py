@@ -1,9 +1,10 @@
+import asyncio
 import socket
 
 import pytest
 
 from playground.domain.steps import ContextOverflow, ModelBusy, ModelError
-from tests.engine.providers.asking import CHAT, KEY, MODELS, ask
+from tests.engine.providers.asking import CHAT, KEY, MODELS, ask, collect, stream
 from tests.scripted import ScriptedModel
 from tests.scripted.protocols import chat_chunk
 
@@ -106,6 +107,28 @@ def test_a_chat_only_server_named_as_openai_gets_the_right_spelling():
         error = failure(server, "openai:local", base_url=f"{server.origin}/v1")
 
     assert "openai-chat:local" in error.detail
+
+
+def test_a_kept_connection_that_the_server_drops_is_opened_again(server):
+    def hang_up(_):
+        raise ConnectionAbortedError
+
+    server.says("One").then_responds(hang_up).then_says("Two")
+
+    async def twice():
+        return [(await collect(stream(server)))[-1].message.text for _ in range(2)]
+
+    assert asyncio.run(twice()) == ["One", "Two"]
+
+
+def test_a_local_server_is_reached_without_the_proxy(server, monkeypatch):
+    with ScriptedModel() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.origin)
+        monkeypatch.setenv("no_proxy", "")
+        server.says("Hi")
+
+        assert ask(server).message.text == "Hi"
+        assert not proxy.received
 
 
 def test_a_key_that_no_header_can_hold_is_refused_unsent(server):
