@@ -11,6 +11,8 @@ from playground.engine.files.text import as_text, storable
 from playground.engine.workspace import Bounds
 
 MAX_LINES = 2000
+BLOCK = 1_000_000
+COUNTED_BLOCKS = 20
 
 
 def read(bounds: Bounds, budget: Budget, path: str, offset: int = 1, limit: int = MAX_LINES, column: int = 1) -> str:
@@ -41,11 +43,22 @@ def _lines(stream: TextIO, offset: int, limit: int, column: int) -> str:
             )
         if len(line) > room or len(lines) == limit:
             last = offset + len(lines) - 1
-            lines.append(f"[These are lines {offset} to {last}. For more, read with offset={last + 1}.]")
+            total = _total(last, line, stream)
+            lines.append(f"[These are lines {offset} to {last} of {total}. For more, read with offset={last + 1}.]")
             break
         lines.append(line)
         room -= len(line)
     return "".join(lines)
+
+
+def _total(passed: int, text: str, stream: TextIO) -> str:
+    """The file's lines, given how many came before `text`. Only so much of a huge file is counted."""
+    for _ in range(COUNTED_BLOCKS):
+        passed += text.count("\n")
+        if not (following := stream.read(BLOCK)):
+            return str(passed + (not text.endswith("\n")))
+        text = following
+    return f"at least {passed + 1}"
 
 
 def _skip_lines(stream: TextIO, budget: Budget, wanted: int) -> int:

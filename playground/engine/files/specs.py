@@ -57,7 +57,8 @@ SPECS = {
             "ls",
             Effect.READ,
             "List a folder in the workspace, one name a line, dot files included. A folder ends in / and a symlink "
-            f"in @. One call gives at most {MAX_ENTRIES:,} names and {_SIZE}; use `offset` for the rest.",
+            f"in @. One call gives at most {MAX_ENTRIES:,} names and {_SIZE}; use `offset` for the rest. "
+            "To look in subfolders too, use glob.",
             {},
             path=_FOLDER,
             offset=_OFFSET,
