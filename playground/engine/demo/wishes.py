@@ -19,7 +19,7 @@ class Wish:
 
 _QUOTED = r"```.*?```|`[^`]*`|\"[^\"]*\"|“[^”]*”|(?<!\w)'[^']*'(?!\w)"
 _VERB = "list|read|show|open|cat|search|grep|find|look for|run|execute|write|create|save|replace|change|ask me|report"
-_POLITE = r"(?:(?:please|now|also|then|first|next|finally|(?:can|could|would|will) you),? )*"
+_POLITE = r"(?:(?:please|now|also|then|first|next|finally|(?:can|could|would|will) you),? ){0,4}"
 _JOINT = re.compile(
     rf"{_QUOTED}|(?P<joint>(?:,? and |,? then |(?<=[^\s.])[,.] |\n+)(?={_POLITE}(?:{_VERB})\b))", re.I | re.S
 )
@@ -59,7 +59,7 @@ _RULES: list[tuple[str, str, Callable[[dict[str, str]], dict[str, Any]]]] = [
     (REPORT_ERROR, r"(?:report|show)(?: me)? an? (?:\w+ )?error(?:(?::| about| that) (?P<headline>.+))?[.!]?", dict),
     ("ask_user", r"ask me\b.*", lambda _: _question()),
     ("bash", r"(?:run|execute|\$)(?: the command| this)?:?\s+(?P<command>.+)", dict),
-    ("glob", rf"{_FIND}(?: files)?(?: matching| named)? (?P<pattern>\S*\*\S*?)(?: files)?{_END}", _globbed),
+    ("glob", rf"{_FIND}(?: files)?(?: matching| named)? (?P<pattern>(?=\S*\*)\S+?)(?: files)?{_END}", _globbed),
     ("glob", rf"{_FIND} (?P<kind>{'|'.join(_FILE_KINDS)}) files{_HERE}{_END}", _globbed),
     ("ls", rf"(?:ls|{_SHOW} (?:files|workspace|folder)|{_WHICH}(?: there)?|what(?:['’]s| is)(?= )){_HERE}{_END}", dict),
     ("ls", rf"(?:ls|list|(?:{_SHOW} files|{_WHICH}) (?:in|under)) {_PATH}{_END}", dict),
