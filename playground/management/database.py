@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -33,6 +34,10 @@ def _alone() -> Iterator[None]:
         with FileLock(settings.PLAYGROUND_HOME / "set-up.lock"):
             yield
         return
+    # The pool would retry for half a minute, and then not say why it failed.
+    with connection.wrap_database_errors:
+        postgres: Any = connection
+        postgres.Database.connect(**{"connect_timeout": 10, **connection.get_connection_params()}).close()
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock(%s)", [SET_UP_LOCK])
         try:

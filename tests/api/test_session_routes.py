@@ -82,6 +82,22 @@ def test_always_makes_a_grant_that_can_be_revoked(api, talk, call, chat, model):
     assert talk.once("waiting")["turns"][1]["calls"][0]["waits_for"] == "approval"
 
 
+def test_a_question_takes_one_answer_that_fits_and_no_decision(api, talk, model):
+    schema = {"type": "object", "properties": {"count": {"type": "integer"}}, "required": ["count"]}
+    model.calls("request_input", message="How many?", requestedSchema=schema).then_says("Thanks.")
+    talk.send()
+    [call] = talk.once("waiting")["turns"][0]["calls"]
+    assert (call["waits_for"], "How many?" in str(call["question"])) == ("answer", True)
+
+    api.post(f"calls/{call['id']}/decision", {"decision": "allow"}, 409)
+    api.post(f"calls/{call['id']}/answer", {"action": "accept", "content": {"count": "many"}}, 422)
+    api.post(f"calls/{call['id']}/answer", {"action": "accept", "content": {"count": 4711}})
+    api.post(f"calls/{call['id']}/answer", {"action": "decline"}, 409)
+
+    assert talk.once("idle")["turns"][0]["reply"] == "Thanks."
+    assert "4711" in str(model.tool_results())
+
+
 def test_messages_queue_behind_a_waiting_call_and_stop_pauses_them(api, talk, call):
     kept, removed = talk.send("yes"), talk.send("Never mind")
     api.delete(f"turns/{removed}")
