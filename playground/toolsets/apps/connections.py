@@ -19,7 +19,12 @@ REQUEST = ToolSpec(
     {
         "type": "object",
         "properties": {
-            "integration": {"type": "string", "minLength": 1, "maxLength": 100, "description": "The app's slug."}
+            "integration": {
+                "type": "string",
+                "minLength": 1,
+                "maxLength": 100,
+                "description": "The app's slug, from list_connections.",
+            }
         },
         "required": ["integration"],
     },
