@@ -1,0 +1,11 @@
+"""The tools with which an agent works on itself. They act for the session's user, on the session's own agent."""
+
+from playground.toolsets.platform import setup, trials
+from playground.toolsets.platform.operations import tool_for
+from playground.toolsets.tool import Tool, TurnContext
+
+OPERATIONS = [*setup.OPERATIONS, *trials.OPERATIONS]
+
+
+async def tools(context: TurnContext) -> list[Tool]:
+    return [tool_for(operation, context) for operation in OPERATIONS] if context.has("platform") else []
