@@ -224,6 +224,51 @@ def test_an_agents_change_shows_at_once_and_never_silently_replaces_an_edit(visi
     assert notes("read_page", page=library.page)["content"].startswith("Mine.")
 
 
+def test_a_person_opens_the_tree_adds_a_property_sorts_a_view_and_renames(visit, owner, notes, library):
+    notes("move_page", page="Books", parent="Reading plan")
+    notes("create_row", database="Books", values={"Title": "Kim", "Pages": 368})
+    page = visit(owner, "/notes")
+    page.get_by_label("Inside Reading plan").click()
+    page.locator(".note-tree").get_by_role("link", name="Books").click()
+    page.get_by_role("link", name="Properties").click()
+    page.wait_for_url("**/properties")
+
+    form = page.get_by_role("form", name="New property")
+    form.get_by_label("Name").fill("pages")
+    form.get_by_label("Type").select_option("select")
+    form.get_by_label("Options").fill("Hall\nAttic")
+    button(form, "Add").click()
+    expect(form).to_contain_text("already has a property called")
+    form.get_by_label("Name").fill("Shelf")
+    button(form, "Add").click()
+    expect(page.get_by_label("Option Attic")).to_be_visible()
+
+    with page.expect_navigation():
+        page.get_by_role("link", name="Done").click()
+    button(page, "Sort and group").click()
+    page.locator("#this-view").get_by_label("Sort by").select_option(label="Pages")
+    with page.expect_navigation():
+        button(page.locator("#this-view"), "Save").click()
+    assert [row[0] for row in table_of(page)] == ["Kim", "Emma"]
+    button(page, "Rename").click()
+    page.locator("#rename").get_by_label("Title").fill("Novels")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Novels")
+
+
+def test_a_table_block_of_over_a_thousand_cells_can_be_edited(visit, owner, notes, library):
+    table = {"type": "table", "header": list("abcde"), "rows": [["x", "", "x", "x", ""]] * 201}
+    notes("add_blocks", page=library.page, blocks=[table])
+    page = visit(owner, f"/notes/{library.page}")
+
+    button(page, "Edit this table block").click()
+    page.locator("[name=cell]").nth(-2).fill("last")
+    page.keyboard.press("Enter")
+
+    expect(page.locator("[data-editor]")).to_have_count(0)
+    assert notes("read_page", page=library.page)["content"].endswith("| x |  | x | x |  |\n| x |  | x | last |  |")
+
+
 def test_on_a_phone_a_person_searches_moves_deletes_and_restores(visit, owner, notes, library):
     page = visit(owner, "/notes", viewport={"width": 390, "height": 800}, has_touch=True)
     page.get_by_label("Search notes").fill("emma")

@@ -11,6 +11,9 @@ from playground.domain.errors import Invalid, TooLarge
 from playground.domain.notes.blocks import PAGE_LIMIT, Content, Paragraph, parse_block
 from playground.domain.notes.text import clean
 
+PIECE_LIMIT = 25_000
+"""Parsing costs by the line and the cell, and other writes wait for it."""
+
 PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "text_join"])
 MARKER = re.compile(r" {0,3}([-+*]|\d{1,9}[.)])( {1,4}|\t|$)")
 TASK = re.compile(r"\[([ xX])\](?:\s+|$)(.*)", re.DOTALL)
@@ -24,6 +27,10 @@ def blocks_of(markdown: str) -> list[Content]:
     if len(markdown) > PAGE_LIMIT:
         raise TooLarge(f"A page holds {PAGE_LIMIT:,} characters, and this has {len(markdown):,}. Split it into pages.")
     text = clean(markdown)
+    if text.count("\n") + text.count("|") > PIECE_LIMIT:
+        raise TooLarge(
+            f"One write takes {PIECE_LIMIT:,} lines and table cells. Add the text in parts, or use a database."
+        )
     blocks: list[Content] = []
     if front := FRONT_MATTER.match(text):
         blocks.append(parse_block({"type": "code", "language": "yaml", "text": front[1]}))
@@ -32,6 +39,8 @@ def blocks_of(markdown: str) -> list[Content]:
     found: dict[str, Any] = {}
     nodes = SyntaxTreeNode(PARSER.parse(text, found)).children
     links = found.get("references", {})
+    if text.count("[") * max((len(link["href"]) for link in links.values()), default=0) > 10 * PAGE_LIMIT:
+        links = {}  # Copying addresses into their links could multiply the text without bound.
     done = 0
     for node in nodes:
         start, end = node.map or (done, done)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from playground.domain.errors import Invalid
+from playground.domain.errors import Invalid, TooLarge
 from playground.domain.notes import blocks
 from playground.domain.notes.properties import Column
 from playground.domain.notes.reading import blocks_of
@@ -78,6 +78,17 @@ def test_no_word_is_lost_however_odd_the_markdown(pieces):
 
 def test_a_table_row_with_too_many_cells_keeps_them():
     assert "extra" in document_of(blocks_of("| a |\n|---|\n| x | extra |"))
+
+
+def test_a_long_address_used_very_often_does_not_multiply_the_page():
+    text = f"[a]: {'b' * 20_000}\n\n" + "[a] " * 2_000
+
+    assert len(document_of(blocks_of(text))) < 2 * len(text)
+
+
+def test_more_lines_than_can_be_parsed_quickly_are_refused_with_the_limit():
+    with pytest.raises(TooLarge, match="25,000 lines"):
+        blocks_of("- a\n" * 100_000)
 
 
 def test_a_ragged_table_block_is_refused():
