@@ -12,7 +12,7 @@ SENTENCES = {
     "search_notes": "Searched notes",
     "list_pages": "Checked pages",
     "read_page": "Read a page",
-    "inspect_page_structure": "Inspected a page structure",
+    "inspect_page_structure": "Inspected a page's structure",
     "create_page": "Created a page",
     "move_page": "Moved a page",
     "append_to_page": "Appended to a page",
