@@ -49,7 +49,8 @@ def holding(claim: Claim) -> Iterator[Turn]:
     """Lock the session, provided that the claim still stands."""
     with transaction.atomic():
         session = Session.objects.select_for_update(no_key=True).filter(pk=claim.session_id).first()
-        turn = session and session.turns.filter(pk=claim.turn_id, attempt=claim.attempt, status__in=ACTIVE_TURN).first()
+        held = {"pk": claim.turn_id, "attempt": claim.attempt, "status__in": ACTIVE_TURN}
+        turn = session.turns.filter(**held).first() if session else None
         if turn is None:
             raise Superseded
         yield turn

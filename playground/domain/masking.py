@@ -55,7 +55,9 @@ class Masker:
         if isinstance(value, list):
             return [self.json(item) for item in value]
         if isinstance(value, dict):
-            return {self.text(name): MASK if _is_secret(name, item) else self.json(item) for name, item in value.items()}
+            return {
+                self.text(name): MASK if _is_secret(name, item) else self.json(item) for name, item in value.items()
+            }
         return value
 
 

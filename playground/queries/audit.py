@@ -81,7 +81,9 @@ def _decisions(filters: Filters, limit: int | None) -> list[AuditLine]:
     lines = []
     for (event, call), row in zip(found, rows_of(call for _, call in found), strict=True):
         data, denied = event.data, event.kind == EventKind.CALL_DENIED
-        chose = "Denied in person." if denied else "Edited and approved." if data.get("edited") else "Approved in person."
+        chose = (
+            "Denied in person." if denied else "Edited and approved." if data.get("edited") else "Approved in person."
+        )
         outcome = "Ran unasked" if data.get("basis") == Basis.UNASKED else OUTCOMES["denied" if denied else "allowed"]
         who = (event.session.user.username, event.session.agent.name, outcome, data.get("by", ""))
         what = (call.tool, row.words.running, row.detail, data.get("reason", chose), data.get("note", ""))

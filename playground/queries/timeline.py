@@ -121,7 +121,9 @@ def _call_entries(row: CallRow, moves: list[Event], clock: _Clock) -> list[Entry
     entry = Entry("call", call.seq, clock.at(call.created_at), row.words.running, row.detail, row)
     for move, following in zip(moves, [*moves[1:], None], strict=False):
         if kind := {EventKind.CALL_RUNNING: TOOL, EventKind.CALL_WAITING: YOU}.get(EventKind(move.kind)):
-            entry.spans.append(Span(kind, clock.at(move.created_at), clock.at(following.created_at if following else None)))
+            entry.spans.append(
+                Span(kind, clock.at(move.created_at), clock.at(following.created_at if following else None))
+            )
         if reason := _reason(move):
             entry.reasons.append(reason)
     if call.basis != Basis.USER and call.reason and not any(call.reason in reason.text for reason in entry.reasons):
@@ -144,5 +146,7 @@ def _reason(move: Event) -> Reason | None:
         return None
     if data.get("waits_for") == WaitsFor.APPROVAL:
         return Reason(f"Asked. {data['reason']}")
-    opening = "Denied. " if move.kind == EventKind.CALL_DENIED else "" if data["basis"] == Basis.UNASKED else "Allowed. "
+    opening = (
+        "Denied. " if move.kind == EventKind.CALL_DENIED else "" if data["basis"] == Basis.UNASKED else "Allowed. "
+    )
     return Reason(opening + data["reason"])

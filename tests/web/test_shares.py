@@ -1,0 +1,128 @@
+import json
+from datetime import timedelta
+from urllib.parse import urlsplit
+
+import pytest
+from django.test import Client
+from django.utils import timezone
+
+from playground.actions.secrets import store_secret
+from playground.models.shares import Share
+from tests.fixtures.api import Api
+
+STORED, HEADER, PROVIDER = "plain-stored-Zq9x-value-with-no-shape", "header-Zq9x-value", "provider-Zq9x-value"
+SHAPED = "ghp_" + "Zq9x" * 9
+
+
+def share(api, turn, **options):
+    return urlsplit(api.post(f"turns/{turn.pk}/shares", options, expect=201)["url"]).path
+
+
+def read(path):
+    return Client().get(path).content.decode()
+
+
+@pytest.fixture
+def turn(chat, model):
+    chat.configure(permissions={"mode": "allow"}, instructions="the-instructions")
+    model.says("earlier-reply")
+    chat.send("earlier-message").completed()
+    model.calls_many(("bash", {"command": "echo the-$((1+1))-output # the-input"}), reasoning="the-reasoning")
+    model.says("the-reply\n```error\nthe-error\n```")
+    sent = chat.send("the-message")
+    sent.completed()
+    return sent
+
+
+def test_each_part_is_shown_only_when_it_was_chosen(api, turn):
+    always = {"the-message", "the-reply", "the-error", "Ran a command", "mode is “allow”"}
+    payloads, context = {"the-input", "the-2-output"}, {"earlier-message", "the-instructions", "the-reasoning"}
+
+    def shown(**options):
+        page = read(share(api, turn, **options))
+        return {text for text in always | payloads | context if text in page}
+
+    assert shown() == always
+    assert shown(include_payloads=True) == always | payloads
+    assert shown(include_context=True) == always | context
+    assert shown(include_payloads=True, include_context=True) == always | payloads | context
+
+
+def test_planted_secrets_are_in_no_share_and_no_export(api, chat, model, monkeypatch):
+    store_secret(STORED)
+    store_secret(json.dumps({"command": ["echo"], "headers": {"Authorization": f"Bearer {HEADER}"}}))
+    monkeypatch.setenv("OPENAI_API_KEY", PROVIDER)
+    planted = f"{STORED} {HEADER} {PROVIDER} {SHAPED}"
+    # The padding makes the row's detail end in the middle of a secret.
+    model.calls_many(("bash", {"command": f"echo {'-' * 22} {planted}"}), reasoning=planted)
+    model.says(f"{planted}\n```error\n{planted}\n{planted}\n```")
+    turn = chat.configure(instructions=planted).send(planted)
+    chat.approve(turn.waiting_call(), always="on", **{"argument.command": f"echo {'=' * 22} {planted}"})
+    turn.completed()
+
+    texts = [read(share(api, turn, include_payloads=True, include_context=True)), str(Share.objects.get().snapshot)]
+    for path in (f"/turns/{turn.pk}/export.json", f"/turns/{turn.pk}/export.md", "/audit.csv"):
+        texts.append(chat.client.get(path).content.decode())
+
+    assert [number for number, text in enumerate(texts) if "Zq9x" in text or "masked" not in text] == []
+
+
+def test_a_link_is_a_snapshot_and_only_its_hash_is_stored(api, chat, model):
+    model.calls("bash", command="true").then_says("said-later")
+    turn = chat.send()
+    call = turn.waiting_call()
+    path = share(api, turn)
+
+    chat.approve(call)
+    turn.completed()
+
+    assert "Awaiting approval" in read(path)
+    assert "said-later" not in read(path)
+    assert path.rpartition("/")[2] not in str(Share.objects.values().get())
+
+
+def test_expired_revoked_and_unknown_links_look_alike(api, turn):
+    expired = share(api, turn, expires_in=60)
+    opened = Client().get(expired)
+    Share.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    made = api.post(f"turns/{turn.pk}/shares", expect=201)
+    api.delete(f"shares/{made['id']}")
+
+    gone = [Client().get(path) for path in (expired, urlsplit(made["url"]).path, "/s/" + "x" * 43)]
+
+    assert {(page.status_code, page.content, str(page.headers)) for page in gone} == {
+        (404, gone[0].content, str(gone[0].headers))
+    }
+    for page in (opened, gone[0]):
+        assert (page["Referrer-Policy"], page["Cache-Control"]) == ("no-referrer", "no-store")
+        assert "noindex" in page["X-Robots-Tag"]
+        assert b"<script" not in page.content
+        assert not page.cookies
+
+
+def test_a_link_for_signed_in_users_asks_others_to_sign_in(api, turn, outsider):
+    path, colleague = share(api, turn, signed_in_only=True), Client()
+    colleague.force_login(outsider)
+
+    assert Client().get(path)["Location"].startswith("/login")
+    assert "the-reply" in colleague.get(path).content.decode()
+
+
+def test_only_its_user_can_share_inspect_or_export_a_turn(api, turn, chat, chat_for, teammate):
+    made, other = api.post(f"turns/{turn.pk}/shares", expect=201), chat_for(teammate)
+
+    Api(teammate).post(f"turns/{turn.pk}/shares", {}, expect=404)
+    Api(teammate).delete(f"shares/{made['id']}", expect=404)
+    for path in (f"/turns/{turn.pk}/share", f"/shares/{made['id']}/publish", f"/shares/{made['id']}/revoke"):
+        other.post(path, expect=(404,))
+    pages = [f"/turns/{turn.pk}/inspect", f"/turns/{turn.pk}/export.md", f"{chat.url}/export.json"]
+    assert {other.client.get(path).status_code for path in [*pages, f"/steps/{turn.row.steps.first().pk}"]} == {404}
+
+
+def test_the_admin_lists_and_revokes_links(api, turn, chat):
+    path = share(api, turn)
+    assert "the-message" in chat.client.get("/admin/playground/share/").content.decode()
+
+    chat.post("/admin/playground/share/", expect=(302,), action="revoke", _selected_action=Share.objects.get().pk)
+
+    assert Client().get(path).status_code == 404
