@@ -12,7 +12,8 @@ from playground.domain.events import EventKind
 from playground.domain.gate import Basis
 from playground.models.calls import Grant
 from playground.models.events import Event
-from playground.queries.rows import labelled, rows_of
+from playground.queries.rows import labelled, masked_rows
+from playground.queries.secrets import masker
 
 OUTCOMES = {"allowed": "Allowed", "denied": "Denied", "granted": "Grant given", "revoked": "Grant revoked"}
 BASES = {Basis.USER: "A person", Basis.GRANT: "A grant", Basis.RULE: "A rule", Basis.MODE: "The mode"}
@@ -76,10 +77,14 @@ def _decisions(filters: Filters, limit: int | None) -> list[AuditLine]:
     events = events.filter(_within(filters, owner="session__", named="identity", time="created_at"), kind__in=kinds)
     if filters.basis:
         events = events.filter(data__basis=filters.basis)
-    events = events.select_related("call__turn", "session__user", "session__agent").defer("call__images")
+    events = events.select_related("call__turn", "session__user", "session__agent").defer(
+        "call__images", "call__output"
+    )
     found = [(event, event.call) for event in events.order_by("-created_at")[:limit] if event.call]
+    for _, call in found:
+        call.output = ""  # a line shows none of it, so it is neither loaded nor masked
     lines = []
-    for (event, call), row in zip(found, rows_of(call for _, call in found), strict=True):
+    for (event, call), row in zip(found, masked_rows((call for _, call in found), masker()), strict=True):
         data, denied = event.data, event.kind == EventKind.CALL_DENIED
         chose = (
             "Denied in person." if denied else "Edited and approved." if data.get("edited") else "Approved in person."

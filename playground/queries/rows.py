@@ -1,9 +1,11 @@
 """The words for calls and grants. Rows, dock, inspector, admin and API all get theirs here."""
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
 
 from playground.domain.gate import Basis
+from playground.domain.masking import Masker
 from playground.domain.states import CallState, WaitsFor
 from playground.domain.tools import PLAYGROUND
 from playground.models.calls import Grant, ToolCall
@@ -68,6 +70,15 @@ def rows_of(calls: Iterable[ToolCall]) -> list[CallRow]:
 
 def row_of(call: ToolCall) -> CallRow:
     return rows_of([call])[0]
+
+
+def masked_rows(calls: Iterable[ToolCall], mask: Masker) -> list[CallRow]:
+    """Calls are masked before they are described, as a detail or a summary could cut a key and so disguise it."""
+    copies = [copy(call) for call in calls]
+    for call in copies:
+        call.input, call.original_input = mask.json(call.input), mask.json(call.original_input)
+        call.output = mask.text(call.output)
+    return rows_of(copies)
 
 
 def labelled(grants: Iterable[Grant]) -> list[tuple[Grant, Description]]:

@@ -1,7 +1,6 @@
 """What a share link shows. Every field is named here: nothing reaches a reader by being left in."""
 
 import json
-from copy import copy
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -11,7 +10,7 @@ from playground.domain.masking import Masker
 from playground.domain.messages import AssistantMessage, Message, ToolMessage
 from playground.models.sessions import Turn
 from playground.queries.history import messages_sent
-from playground.queries.rows import CallRow, rows_of
+from playground.queries.rows import CallRow, masked_rows
 from playground.queries.secrets import masker
 from playground.queries.timeline import Entry, timeline_of
 from playground.queries.transcript import TurnView, views_of
@@ -41,12 +40,7 @@ def snapshot_of(turn: Turn, *, payloads: bool, context: bool) -> dict[str, Any]:
 
 
 def masked_view(view: TurnView, mask: Masker) -> TurnView:
-    """Calls are masked before they are described, as a detail or a summary could cut a key and so disguise it."""
-    calls = [copy(row.call) for row in view.rows]
-    for call in calls:
-        call.input, call.original_input = mask.json(call.input), mask.json(call.original_input)
-        call.output = mask.text(call.output)
-    rows = {row.call.pk: row for row in rows_of(calls)}
+    rows = {row.call.pk: row for row in masked_rows((row.call for row in view.rows), mask)}
     return replace(view, items=[replace(item, row=rows[item.row.call.pk]) if item.row else item for item in view.items])
 
 

@@ -74,7 +74,7 @@ def line_count(text: str) -> int:
 
 @register.filter
 def diff_lines(diff: str) -> list[tuple[str, str]]:
-    """Each line with its kind. Only what comes before the first hunk is a header: a removed line may start with `--`."""
+    """Each line with its kind. A removed line may start with `--`, so only the top can be a header."""
     lines = diff.removesuffix("\n").split("\n")
     has_header = len(lines) > 2 and lines[0].startswith("--- ") and lines[1].startswith("+++ ") and lines[2][:2] == "@@"
     kinds = {"+": "added", "-": "removed", "@": "hunk"}

@@ -23,7 +23,8 @@ def top_of(page, locator):
 def wheel(page, pixels):
     page.locator("#transcript").hover()
     page.evaluate("""() => { window.rested = false;
-        document.getElementById("transcript").addEventListener("scrollend", () => window.rested = true, {once: true}) }""")
+        const view = document.getElementById("transcript");
+        view.addEventListener("scrollend", () => window.rested = true, {once: true}) }""")
     page.mouse.wheel(0, pixels)
     eventually(lambda: page.evaluate("window.rested"))
 
