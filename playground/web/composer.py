@@ -7,7 +7,11 @@ from django.http import HttpResponse
 from django.urls import path
 from django.views.decorators.http import require_POST
 
+from playground.actions.attachments import redeem
 from playground.actions.queue import send_message
+from playground.domain.attachments import MOST_FILES
+from playground.domain.errors import Conflict, TooLarge
+from playground.domain.text import storable
 from playground.models.sessions import Session
 from playground.queries.sessions import session_of
 from playground.web.live.regions import shown_config
@@ -25,8 +29,20 @@ def trial(request: PageRequest, session: Session) -> dict[str, Any]:
 @require_POST
 def send(request: PageRequest, session_id: UUID) -> HttpResponse:
     session = session_of(request.user, session_id)
-    send_message(session, request.POST.get("text", ""), key=request.POST.get("key", ""), **trial(request, session))
+    text, key = request.POST.get("text", ""), storable(request.POST.get("key", ""))
+    send_message(session, text, key=key, attachments=_attachments(request, session), **trial(request, session))
     return done()
+
+
+def _attachments(request: PageRequest, session: Session) -> list[dict[str, Any]]:
+    tickets = request.POST.getlist("file")
+    if len(tickets) > MOST_FILES:
+        raise TooLarge(f"A message can have at most {MOST_FILES} files.")
+    uploads = [redeem(session, ticket) for ticket in tickets]
+    for upload in uploads:
+        if upload.folder != str(session.agent.folder_for(shown_config(session, mode_of(request)))):
+            raise Conflict(f"The workspace has changed since {upload.attachment['name']} was added. Attach it again.")
+    return [dict(upload.attachment) for upload in uploads]
 
 
 urlpatterns = [path("sessions/<uuid:session_id>/messages", send, name="session_send")]

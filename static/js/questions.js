@@ -2,7 +2,7 @@
 const dock = document.getElementById("dock");
 
 dock.addEventListener("htmx:configRequest", ({ detail: { parameters } }) => {
-  if ("zone" in parameters) parameters.zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  if (parameters.zone === "") parameters.zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 });
 
 dock.addEventListener("input", ({ target }) => {

@@ -1,0 +1,89 @@
+"""The strip of tabs, and what the user does to a session as a whole."""
+
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path, reverse
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from playground.actions import sessions as actions
+from playground.models.sessions import Session
+from playground.queries.sessions import session_of
+from playground.queries.tabs import neighbour_of
+from playground.web.requests import PageRequest, done, mode_of
+
+
+@require_GET
+def fragment(request: PageRequest, session_id: UUID, name: str) -> HttpResponse:
+    context = {"session": session_of(request.user, session_id), "mode": mode_of(request)}
+    return render(request, f"sessions/_{name}.html", context)
+
+
+@require_http_methods(["GET", "POST"])
+def rename(request: PageRequest, session_id: UUID) -> HttpResponse:
+    if request.method == "GET":
+        return fragment(request, session_id, "rename")
+    actions.rename_session(session_of(request.user, session_id), request.POST.get("title", ""))
+    return HttpResponse()
+
+
+@require_POST
+def pin(request: PageRequest, session_id: UUID, pinned: bool) -> HttpResponse:
+    actions.pin_session(session_of(request.user, session_id), pinned=pinned)
+    return done()
+
+
+@require_POST
+def archive(request: PageRequest, session_id: UUID, archived: bool) -> HttpResponse:
+    session = session_of(request.user, session_id)
+    actions.archive_session(session, archived=archived)
+    return _leave(request, session) if archived else done()
+
+
+@require_POST
+def close(request: PageRequest, session_id: UUID) -> HttpResponse:
+    session = session_of(request.user, session_id)
+    actions.close_tab(session)
+    return _leave(request, session)
+
+
+@require_POST
+def reopen(request: PageRequest, session_id: UUID) -> HttpResponse:
+    actions.open_tab(session_of(request.user, session_id))
+    return done()
+
+
+@require_http_methods(["GET", "POST"])
+def delete(request: PageRequest, session_id: UUID) -> HttpResponse:
+    if request.method == "GET":
+        return fragment(request, session_id, "delete")
+    session = session_of(request.user, session_id)
+    response = _leave(request, session)
+    actions.delete_session(session)
+    return response
+
+
+def _leave(request: PageRequest, session: Session) -> HttpResponse:
+    """If the request came from this session's own page, go to the next tab."""
+    if session.get_absolute_url() not in (request.htmx.current_url or ""):
+        return done()
+    if session.agent.archived:
+        return HttpResponseClientRedirect(reverse("sessions"))
+    following = neighbour_of(session) or actions.create_session(session.agent)
+    return HttpResponseClientRedirect(f"{following.get_absolute_url()}?mode={mode_of(request)}")
+
+
+urlpatterns = [
+    path("sessions/<uuid:session_id>/tabs", fragment, {"name": "strip"}, name="session_tabs"),
+    path("sessions/<uuid:session_id>/menu", fragment, {"name": "menu"}, name="session_menu"),
+    path("sessions/<uuid:session_id>/rename", rename, name="session_rename"),
+    path("sessions/<uuid:session_id>/pin", pin, {"pinned": True}, name="session_pin"),
+    path("sessions/<uuid:session_id>/unpin", pin, {"pinned": False}, name="session_unpin"),
+    path("sessions/<uuid:session_id>/archive", archive, {"archived": True}, name="session_archive"),
+    path("sessions/<uuid:session_id>/unarchive", archive, {"archived": False}, name="session_unarchive"),
+    path("sessions/<uuid:session_id>/close", close, name="session_close"),
+    path("sessions/<uuid:session_id>/reopen", reopen, name="session_reopen"),
+    path("sessions/<uuid:session_id>/delete", delete, name="session_delete"),
+]
