@@ -27,13 +27,17 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name='Event',
+            name='Session',
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('seq', models.PositiveIntegerField()),
-                ('kind', models.CharField(max_length=30)),
-                ('data', models.JSONField(default=dict)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('title', models.CharField(blank=True, max_length=200)),
+                ('status', models.CharField(default='idle', help_text='Idle, or the status of its active turn.', max_length=10)),
+                ('pinned', models.BooleanField(default=False)),
+                ('archived', models.BooleanField(default=False)),
+                ('seq', models.PositiveIntegerField(default=0, help_text="The last event's number.")),
+                ('active_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('context_budgets', models.JSONField(blank=True, default=dict, help_text='Characters that each model was seen to take.')),
             ],
         ),
         migrations.CreateModel(
@@ -47,6 +51,16 @@ class Migration(migrations.Migration):
             options={
                 'abstract': False,
             },
+        ),
+        migrations.CreateModel(
+            name='Revision',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('number', models.PositiveIntegerField()),
+                ('fields', models.JSONField()),
+                ('message', models.TextField(blank=True)),
+            ],
         ),
         migrations.CreateModel(
             name='Secret',
@@ -111,6 +125,52 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='ClosedTab',
+            fields=[
+                ('session', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='closed_tab', serialize=False, to='playground.session')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='session',
+            name='agent',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sessions', to='playground.agent'),
+        ),
+        migrations.AddField(
+            model_name='session',
+            name='root',
+            field=models.ForeignKey(blank=True, help_text='Whose dock shows its approvals too.', null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.session'),
+        ),
+        migrations.AddField(
+            model_name='session',
+            name='user',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sessions', to=settings.AUTH_USER_MODEL),
+        ),
+        migrations.CreateModel(
+            name='Blob',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('digest', models.CharField(max_length=64)),
+                ('text', models.TextField()),
+                ('session', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.session')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Condition',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('source', models.CharField(help_text='The check that found it.', max_length=100)),
+                ('fingerprint', models.CharField(help_text='Of its agent, audience and subject.', max_length=64)),
+                ('staff_only', models.BooleanField(default=False)),
+                ('headline', models.TextField()),
+                ('detail', models.TextField(blank=True)),
+                ('link', models.TextField(blank=True)),
+                ('link_text', models.TextField(blank=True)),
+                ('since', models.DateTimeField()),
+                ('agent', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='conditions', to='playground.agent')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Connection',
             fields=[
                 ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
@@ -138,6 +198,17 @@ class Migration(migrations.Migration):
                 ('ciphertext', models.TextField()),
                 ('expires_at', models.DateTimeField(null=True)),
                 ('connection', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='secrets', to='playground.connection')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Event',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('seq', models.PositiveIntegerField()),
+                ('kind', models.CharField(max_length=30)),
+                ('data', models.JSONField(default=dict)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('session', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='events', to='playground.session')),
             ],
         ),
         migrations.CreateModel(
@@ -270,17 +341,20 @@ class Migration(migrations.Migration):
                 'ordering': ['position'],
             },
         ),
-        migrations.CreateModel(
-            name='Revision',
-            fields=[
-                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ('number', models.PositiveIntegerField()),
-                ('fields', models.JSONField()),
-                ('message', models.TextField(blank=True)),
-                ('agent', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='revisions', to='playground.agent')),
-                ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
-            ],
+        migrations.AddField(
+            model_name='session',
+            name='revision',
+            field=models.ForeignKey(blank=True, help_text='Used instead of the latest.', null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.revision'),
+        ),
+        migrations.AddField(
+            model_name='revision',
+            name='agent',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='revisions', to='playground.agent'),
+        ),
+        migrations.AddField(
+            model_name='revision',
+            name='author',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL),
         ),
         migrations.AddField(
             model_name='agent',
@@ -320,38 +394,6 @@ class Migration(migrations.Migration):
             options={
                 'verbose_name_plural': 'harnesses',
             },
-        ),
-        migrations.CreateModel(
-            name='Session',
-            fields=[
-                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ('title', models.CharField(blank=True, max_length=200)),
-                ('status', models.CharField(default='idle', help_text='Idle, or the status of its active turn.', max_length=10)),
-                ('pinned', models.BooleanField(default=False)),
-                ('archived', models.BooleanField(default=False)),
-                ('seq', models.PositiveIntegerField(default=0, help_text="The last event's number.")),
-                ('active_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('context_budgets', models.JSONField(blank=True, default=dict, help_text='Characters that each model was seen to take.')),
-                ('agent', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sessions', to='playground.agent')),
-                ('revision', models.ForeignKey(blank=True, help_text='Used instead of the latest.', null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.revision')),
-                ('root', models.ForeignKey(blank=True, help_text='Whose dock shows its approvals too.', null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.session')),
-                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sessions', to=settings.AUTH_USER_MODEL)),
-            ],
-        ),
-        migrations.AddField(
-            model_name='event',
-            name='session',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='events', to='playground.session'),
-        ),
-        migrations.CreateModel(
-            name='Blob',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('digest', models.CharField(max_length=64)),
-                ('text', models.TextField()),
-                ('session', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.session')),
-            ],
         ),
         migrations.CreateModel(
             name='SignInLink',
@@ -557,24 +599,13 @@ class Migration(migrations.Migration):
             name='turn',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='events', to='playground.turn'),
         ),
-        migrations.CreateModel(
-            name='Condition',
-            fields=[
-                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ('source', models.CharField(help_text='The check that found it.', max_length=100)),
-                ('fingerprint', models.CharField(help_text='Of its agent, audience and subject.', max_length=64)),
-                ('staff_only', models.BooleanField(default=False)),
-                ('headline', models.TextField()),
-                ('detail', models.TextField(blank=True)),
-                ('link', models.TextField(blank=True)),
-                ('link_text', models.TextField(blank=True)),
-                ('since', models.DateTimeField()),
-                ('agent', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='conditions', to='playground.agent')),
-            ],
-            options={
-                'constraints': [models.UniqueConstraint(fields=('source', 'fingerprint'), name='condition_found_once')],
-            },
+        migrations.AddConstraint(
+            model_name='blob',
+            constraint=models.UniqueConstraint(fields=('session', 'digest'), name='blob_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='condition',
+            constraint=models.UniqueConstraint(fields=('source', 'fingerprint'), name='condition_found_once'),
         ),
         migrations.AddConstraint(
             model_name='connection',
@@ -603,10 +634,6 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='revision',
             constraint=models.UniqueConstraint(fields=('agent', 'number'), name='revision_number'),
-        ),
-        migrations.AddConstraint(
-            model_name='blob',
-            constraint=models.UniqueConstraint(fields=('session', 'digest'), name='blob_once'),
         ),
         migrations.AddIndex(
             model_name='session',
