@@ -1,0 +1,48 @@
+"""Refuses a client that asks too often, and names a full disk."""
+
+import logging
+import math
+import time
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+
+from playground.domain import disks
+from playground.domain.rates import Allowances
+from playground.models.accounts import digest_of
+from playground.web.errors import error_response
+
+logger = logging.getLogger(__name__)
+
+
+class LimitsMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+        self.allowances = Allowances()
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        rate = settings.PLAYGROUND_REQUESTS_PER_MINUTE
+        counted = rate > 0 and request.path_info != "/healthz"
+        if counted and (seconds := math.ceil(self.allowances.spend(_client(request), rate, time.monotonic()))):
+            response = error_response(
+                request, 429, f"The limit is {rate:,} requests a minute. Try again in {seconds} s."
+            )
+            response["Retry-After"] = seconds
+            return response
+        return self.get_response(request)
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if not disks.is_disk_full(exception):
+            return None
+        logger.error("%s: %s", disks.HEADLINE, exception)
+        return error_response(request, 507, f"{disks.HEADLINE}, so this was not saved. {disks.ADVICE}")
+
+
+def _client(request: HttpRequest) -> str:
+    """A runaway script must not lock its owner out of the pages, so each token counts by itself."""
+    if request.path_info.startswith("/api/") and (token := request.headers.get("Authorization")):
+        return f"token:{digest_of(token)}"
+    if request.user.is_authenticated:
+        return f"user:{request.user.pk}"
+    return f"address:{request.META.get('REMOTE_ADDR')}"
