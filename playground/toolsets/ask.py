@@ -31,7 +31,8 @@ ASK_USER = ToolSpec(
     PLAYGROUND,
     "ask_user",
     f"Ask the user 1 to {MOST_STEPS} questions, shown one at a time, and wait for the answers. Use it when a choice is "
-    "theirs to make, and put related questions in one call. Never ask for a password, key or token.",
+    "theirs to make, and put related questions in one call. Never ask for a password, key or token. "
+    "For typed values such as numbers and dates, use request_input.",
     {
         "type": "object",
         "properties": {"steps": {"type": "array", "items": _STEP, "minItems": 1, "maxItems": MOST_STEPS}},
@@ -44,7 +45,7 @@ REQUEST_INPUT = ToolSpec(
     PLAYGROUND,
     "request_input",
     "Show the user a form and wait for it. Use it for typed values such as numbers, dates and switches. "
-    "A field that asks for a password, key or token is refused.",
+    "A field that asks for a password, key or token is refused. For choices and free text, use ask_user.",
     {
         "type": "object",
         "properties": {

@@ -29,7 +29,7 @@ new ResizeObserver(keepCurrentInView).observe(strip);
 
 function open(dialog) {
   menu.hidePopover();
-  if (dialog === finder) query.value = "";
+  if (dialog === finder) [query.value, shownFor] = ["", null];
   for (const other of [finder, byId("shortcuts")]) other === dialog ? other.open || other.showModal() : other.close();
   htmx.trigger(dialog, "opened");
 }
@@ -44,12 +44,24 @@ document.addEventListener("click", ({ target }) => {
   if (target.closest(".tab button") && !currentTab().contains(target)) currentTab().firstElementChild.focus({ preventScroll: true });
 });
 
+// Enter means the first hit for what has been typed, which may not have arrived yet.
+let shownFor, isEntered;
+function enter() {
+  isEntered = shownFor !== query.value;
+  if (!isEntered) finder.querySelector("#found a")?.click();
+}
+finder.addEventListener("htmx:afterSwap", ({ detail }) => {
+  shownFor = detail.requestConfig.parameters.q ?? "";
+  if (isEntered) enter();
+});
+for (const name of ["input", "close"]) finder.addEventListener(name, () => (isEntered = false));
+
 finder.addEventListener("keydown", (event) => {
   const stops = [query, ...finder.querySelectorAll("a")];
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (event.isComposing) return;
   if (step) stops.at((stops.indexOf(event.target) + step) % stops.length).focus();
-  else if (event.key === "Enter" && event.target === query) finder.querySelector("#found a")?.click();
+  else if (event.key === "Enter" && event.target === query) enter();
   else if (event.key === "Escape") finder.close();
   else return;
   event.preventDefault();

@@ -55,8 +55,8 @@ def test_confirming_a_word_never_sends(page, box, chat):
     for code in (229, 13):
         box.evaluate(
             """(box, keyCode) => {
-              const events = [new CompositionEvent("compositionend"), new KeyboardEvent("keydown", { key: "Enter", keyCode })];
-              for (const event of events) box.dispatchEvent(event);
+              const end = new CompositionEvent("compositionend");
+              for (const event of [end, new KeyboardEvent("keydown", { key: "Enter", keyCode })]) box.dispatchEvent(event);
             }""",
             code,
         )

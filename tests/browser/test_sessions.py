@@ -109,6 +109,9 @@ def test_search_goes_to_a_sentence_in_an_old_turn_by_keyboard(visit, chat, model
     page.keyboard.press("Enter")
 
     expect(page.locator(f"#message-{first.pk}")).to_be_in_viewport()
+    live(page).keyboard.press("Control+k")
+    page.keyboard.type('"message 7"\n')
+    expect(page.locator(".bubble", has_text="Message 7")).to_be_in_viewport()
 
 
 def test_ten_browser_tabs_all_show_what_runs_and_what_waits(page, chat, model):
