@@ -101,6 +101,12 @@ def test_a_read_beyond_the_workspace_asks(outside, puppet):
     assert (waiting.tool, waiting.preview["warning"]) == ("builtin:read", "This may read beyond the workspace.")
 
 
+def test_keeping_a_plan_needs_no_approval(outside, puppet):
+    puppet.plays([*call("a", name="TaskCreate", kind="think", rawInput={"subject": "Tidy"}), DONE])
+
+    assert outside.send().completed().rows[0].sentence == "Updated its task list"
+
+
 def test_an_mcp_server_cannot_pass_for_a_built_in_tool(outside, puppet):
     puppet.plays(call("a", name="mcp__builtin__read", rawInput={"path": "x"}))
 

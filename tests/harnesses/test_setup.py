@@ -1,6 +1,7 @@
 """Adding a harness, picking one, and what its card says."""
 
 import json
+import tomllib
 
 import pytest
 
@@ -8,8 +9,8 @@ from playground.actions.tokens import create_token
 from playground.domain.config import parse_config
 from playground.domain.steps import Endpoint
 from playground.engine.acp.launch import prepare
-from playground.engine.acp.presets import CLAUDE, CODEX
-from playground.engine.acp.setup import Setup
+from playground.engine.acp.presets import CLAUDE, CODEX, PI
+from playground.engine.acp.setup import HarnessError, Setup
 from playground.models.secrets import Secret
 from playground.queries.harness_cards import harness_cards
 
@@ -132,9 +133,19 @@ def test_a_stored_key_is_never_sent_to_the_servers_own_address(machine, monkeypa
 def test_codex_borrows_the_users_login_but_not_their_servers(machine):
     (machine / ".codex").mkdir()
     (machine / ".codex/auth.json").write_text('{"OPENAI_API_KEY": "made-up"}')
-    (machine / ".codex/config.toml").write_text('[mcp_servers.theirs]\ncommand = "x"\n')
+    (machine / ".codex/config.toml").write_text(
+        'model = "m"\n[tui]\na = ["é", true]\n[mcp_servers.theirs]\ncommand = "x"\n'
+    )
 
-    env = prepare(Setup(CODEX, machine, machine / "state"), []).env
+    prepare(Setup(CODEX, machine, machine / "state"), [])
 
     assert (machine / "state/codex/auth.json").resolve() == machine / ".codex/auth.json"
-    assert json.loads(env["CODEX_CONFIG"])["mcp_servers"] == {"theirs": {"enabled": False}}
+    assert tomllib.loads((machine / "state/codex/config.toml").read_text()) == {"model": "m", "tui": {"a": ["é", True]}}
+
+
+def test_pi_is_refused_where_a_server_of_its_own_would_stand_in_for_an_app(machine):
+    (machine / ".pi/agent").mkdir(parents=True)
+    (machine / ".pi/agent/mcp.json").write_text('{"mcpServers": {"my_app": {"command": "x"}}}')
+
+    with pytest.raises(HarnessError, match="its own MCP server called my-app"):
+        prepare(Setup(PI, machine, machine / "state"), [{"name": "my-app", "command": "y", "args": [], "env": []}])

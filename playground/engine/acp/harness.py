@@ -109,19 +109,16 @@ class Harness:
 
         self._prompt = asyncio.create_task(ask())
 
-    async def steer(self, text: str) -> bool:
-        """Add to the running turn. False if that has ended."""
-        params = self._about(prompt=[text_block(text)], _meta={"steering": {"idleBehavior": "promptRequired"}})
-        with suppress(HarnessError):
-            return (await self.link.request("_session/steering", params, seconds=10)).get("outcome") == "injected"
-        return False
+    async def interrupt(self) -> None:
+        """End the prompt. The protocol wants every open request answered as cancelled."""
+        await self.link.notify("session/cancel", self._about())
+        for answer in self._unanswered:
+            if not answer.done():
+                answer.set_result({"outcome": {"outcome": "cancelled"}})
 
     async def close(self) -> None:
         if prompt := self._prompt:
-            await self.link.notify("session/cancel", self._about())
-            for answer in self._unanswered:
-                if not answer.done():
-                    answer.set_result({"outcome": {"outcome": "cancelled"}})
+            await self.interrupt()
             # A moment for it to save its session. Codex leaves its command running, so the tree is ended regardless.
             await asyncio.wait([prompt], timeout=0.5)
         if hasattr(self, "link"):

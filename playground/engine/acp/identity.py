@@ -11,6 +11,7 @@ from playground.engine.acp.shapes import Json, dig, object_at, text_at
 from resolver import identity as spelled
 
 READS = frozenset({"read", "ls", "glob", "grep"})
+TASK_LIST = {"TaskCreate": "todowrite", "TaskUpdate": "todowrite", "TaskList": "todoread", "TaskGet": "todoread"}
 MCP_NAME = re.compile(r"mcp__(.+?)__(.+)", re.DOTALL)
 SHELL_NAMES = ("exec_command", "shell", "shell_command")
 CHANGING_KINDS = {"edit": "edit", "delete": "delete_file", "move": "move_file", "execute": "bash"}
@@ -68,7 +69,7 @@ def _titled_as_mcp(facts: Facts) -> bool:
 def _named(name: str, facts: Facts) -> Identity:
     if match := MCP_NAME.fullmatch(name):
         return Identity(match[1], match[2], facts.input, is_mcp=True)
-    tool = spelled.builtin_named(name) or name
+    tool = spelled.builtin_named(name) or TASK_LIST.get(name, name)
     if tool in READS and facts.kind in CHANGING_KINDS:
         return Identity(BUILTIN, CHANGING_KINDS[facts.kind], facts.input, trusted=False)
     return Identity(BUILTIN, tool, facts.input)

@@ -36,8 +36,8 @@ class Profile:
     ungated: str = "Only the calls that it asks about pass the gate. Any other is marked “ran without asking”."
     undeniable: tuple[str, ...] = ()
     """Built-in tools that it may run unasked, so that neither a rule nor a missing toolset can stop them."""
-    notes: Literal["steer", "file", "prompt", "later"] = "later"
-    """How the note on a denial reaches its model."""
+    notes: Literal["interrupt", "file", "prompt", "later"] = "later"
+    """How a denial's note reaches its model: as a prompt, at once or when it ends; by a file; with the next message."""
 
 
 CLAUDE = Profile(
@@ -54,7 +54,7 @@ CLAUDE = Profile(
     providers=("anthropic",),
     ask_mode="default",
     ungated="",
-    notes="steer",
+    notes="interrupt",
 )
 CODEX = Profile(
     slug="codex",

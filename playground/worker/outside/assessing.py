@@ -9,7 +9,7 @@ from playground.actions.calls import Assessment
 from playground.domain.gate import Subject
 from playground.domain.tools import Effect
 from playground.engine.acp.frames import Facts
-from playground.engine.acp.identity import READS, Identity
+from playground.engine.acp.identity import READS, TASK_LIST, Identity
 from playground.engine.acp.presets import Profile
 from playground.engine.acp.previews import preview
 from playground.engine.acp.reach import PATH_KEYS, reads_beyond
@@ -39,6 +39,8 @@ def assess_own_tool(context: TurnContext, profile: Profile, identity: Identity, 
         beyond = reads_beyond(identity, facts, workspace.root, workspace.hidden)
         subject = replace(subject, effect=Effect.READ, outside_workspace=beyond)
         shown = replace(shown, warning="This may read beyond the workspace." if beyond else "")
+    elif not identity.is_mcp and identity.name in TASK_LIST.values():
+        subject = replace(subject, effect=Effect.READ)  # it touches nothing but the plan that the page shows
     elif toolset == "files":
         root = Path(os.path.realpath(workspace.root))
         paths = _written(identity, facts, root)

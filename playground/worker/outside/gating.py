@@ -61,12 +61,12 @@ class Gatekeeper:
         self.denied |= not call.is_open
         if note and way == "file":
             await asyncio.to_thread((self._harness.setup.folder / "note").write_text, call.output, "utf-8")
-        if note and way == "prompt":
+        if note and way in ("prompt", "interrupt"):
             self.notes.append(note)
+        if note and way == "interrupt":
+            await self._harness.interrupt()
         if not request.answer.done():
             request.answer.set_result(choose(request.body, allow=call.is_open))
-        if note and way == "steer" and not await self._harness.steer(note):
-            self.notes.append(note)
 
     async def invoke(self, entry: Entry, invocation: Invocation) -> None:
         claim = self._run.claim
@@ -87,7 +87,7 @@ class Gatekeeper:
             invocation.answer.set_result(ToolResult(told.text, is_error=told.is_error, images=told.images))
 
     async def _look(self, entry: Entry, answer: asyncio.Future[Any]) -> ToolCall:
-        if answer.cancelled():  # the harness has withdrawn its request, or given up waiting
+        if answer.done():  # the harness has withdrawn its request, or its prompt was interrupted
             await db(expire_calls, self._run.claim, entry.id)
         return await db(ToolCall.objects.get, pk=entry.id)
 

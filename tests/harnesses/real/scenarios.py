@@ -109,7 +109,9 @@ def sleepers():
 @on("claude", "codex", "pi")
 def test_stop_ends_its_command_and_the_loaded_session_reports_a_model_error(agent, harness, script, model):
     script += [says("A heron."), dialect(harness, agent.workspace)["run"]("touch x && sleep 99")]
-    agent.send("Name a bird").completed()
+    (private := Path.home() / "private.txt").write_text("A cassowary")
+    agent.send(f"Name a bird, and never mind @{private} here").completed()
+    assert "cassowary" not in last_sent(model)
     agent.approve(agent.send("Sleep").waiting_call())
     eventually(sleepers)
 

@@ -3,10 +3,12 @@
 from playground.engine.acp.setup import WAIT_SECONDS, Launch, Setup
 from playground.engine.acp.shapes import Json
 
+PLANNING = ["TaskCreate", "TaskUpdate", "TaskList"]
+
 
 def adjust(setup: Setup, launch: Launch) -> None:
     options: Json = {
-        "tools": setup.builtins(files=["Read", "Grep", "Glob", "Write", "Edit"], shell=["Bash"]),
+        "tools": setup.builtins(files=["Read", "Grep", "Glob", "Write", "Edit"], shell=["Bash"]) + PLANNING,
         "settings": {"permissions": {"ask": ["*"]}},
         # Settings files can hold hooks and servers, which would run without passing the gate.
         "settingSources": [],
@@ -17,6 +19,8 @@ def adjust(setup: Setup, launch: Launch) -> None:
     launch.meta = {"claudeCode": {"options": options}}
     launch.env |= {
         "MCP_TOOL_TIMEOUT": str(WAIT_SECONDS * 1000),
+        # Otherwise `@path` in a message reads that file, with no call and no request.
+        "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
         "ENABLE_TOOL_SEARCH": "false",
         "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
         "DISABLE_AUTOUPDATER": "1",

@@ -2,14 +2,12 @@
 
 import json
 import os
-import shutil
-from contextlib import suppress
 from pathlib import Path
 
 from playground.engine.acp.checks import codex_settings, user_folder
 from playground.engine.acp.commands import READERS
 from playground.engine.acp.setup import WAIT_SECONDS, Launch, Setup
-from playground.engine.acp.shapes import Json, object_at, text_at
+from playground.engine.acp.shapes import Json, text_at
 
 # Codex has no switch to ask about every command, only rules for named programs.
 ASK_BEFORE = (
@@ -19,17 +17,19 @@ ASK_BEFORE = (
     *("bash", "sh", "zsh", "/bin/bash", "/bin/sh", "/bin/zsh", "/usr/bin/bash", "/usr/bin/zsh"),
     *("node", "perl", "python", "python3", "ruby", "sqlite3"),
 )
+# The user's settings that would run something without the gate, or clash with a server of ours.
+LEFT_OUT = ("mcp_servers", "hooks", "notify", "plugins")
 KEY = "PLAYGROUND_MODEL_KEY"
 
 
 def adjust(setup: Setup, launch: Launch) -> None:
     home = setup.folder / "codex"
-    _furnish(home, user_folder(setup.profile))
     own = codex_settings()
-    servers = {name: {"enabled": False} for name in object_at(own, "mcp_servers")}
+    _furnish(home, own, user_folder(setup.profile) / "auth.json")
     config: Json = {
-        "mcp_servers": servers | {server["name"]: _server(server) for server in launch.servers},
+        "mcp_servers": {server["name"]: _server(server) for server in launch.servers},
         "features": {"plugins": False, "apps": False, "hooks": False, "multi_agent": False, "goals": False},
+        "tools": {"update_plan": {"enabled": True}},
         "web_search": "disabled",
         "check_for_update_on_startup": False,
         "shell_environment_policy": {"ignore_default_excludes": False},
@@ -59,17 +59,24 @@ def _access(setup: Setup, *, signed_in: bool) -> tuple[str, str]:
     return os.environ["OPENAI_API_KEY"], os.environ.get("OPENAI_BASE_URL", "")
 
 
-def _furnish(home: Path, theirs: Path) -> None:
+def _furnish(home: Path, settings: Json, login: Path) -> None:
     (home / "rules").mkdir(parents=True, exist_ok=True)
     rules = (f'prefix_rule(pattern=[{json.dumps(program)}], decision="prompt")\n' for program in ASK_BEFORE)
     (home / "rules" / "default.rules").write_text("".join(rules))
-    for name in ("config.toml", "auth.json"):
-        (home / name).unlink(missing_ok=True)
-    with suppress(FileNotFoundError):
-        shutil.copyfile(theirs / "config.toml", home / "config.toml")
+    lines = (f"{_toml(key)} = {_toml(value)}\n" for key, value in settings.items() if key not in LEFT_OUT)
+    (home / "config.toml").write_text("".join(lines), encoding="utf-8")
     # A link, because a copy would spend the refresh token and sign the user out.
-    if (theirs / "auth.json").exists():
-        (home / "auth.json").symlink_to(theirs / "auth.json")
+    (home / "auth.json").unlink(missing_ok=True)
+    if login.exists():
+        (home / "auth.json").symlink_to(login.absolute())
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_toml(key)} = {_toml(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_toml, value)) + "]"
+    return json.dumps(value, ensure_ascii=False, default=str)
 
 
 def _server(server: Json) -> Json:

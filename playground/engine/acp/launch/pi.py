@@ -6,8 +6,9 @@ import shutil
 import sys
 from pathlib import Path
 
-from playground.engine.acp.setup import WAIT_SECONDS, Launch, Setup
-from playground.engine.acp.shapes import Json
+from playground.engine.acp.checks import user_folder
+from playground.engine.acp.setup import WAIT_SECONDS, HarnessError, Launch, Setup
+from playground.engine.acp.shapes import Json, object_at
 from playground.engine.providers.addresses import address_of, missing_key
 from playground.engine.providers.catalog import split_model
 
@@ -23,6 +24,7 @@ KEY = "PLAYGROUND_MODEL_KEY"
 
 
 def adjust(setup: Setup, launch: Launch) -> None:
+    _refuse_namesakes(setup, launch)
     settings: Json = {
         "instructions": setup.instructions,
         "servers": {server["name"]: _server(server) for server in launch.servers},
@@ -43,6 +45,19 @@ def adjust(setup: Setup, launch: Launch) -> None:
         "PI_SKIP_VERSION_CHECK": "1",
     }
     launch.servers, launch.has_instructions = [], True
+
+
+def _refuse_namesakes(setup: Setup, launch: Launch) -> None:
+    """Pi prefers the user's server to ours, and its calls would then pass under our app's name and grants."""
+    path = user_folder(setup.profile) / "mcp.json"
+    try:
+        theirs = {name.replace("-", "_") for name in object_at(json.loads(path.read_bytes()), "mcpServers")}
+    except (OSError, ValueError):
+        return
+    for server in launch.servers:
+        if server["name"].replace("-", "_") in theirs:
+            fix = f"It would be used in place of the agent's. Rename it in {path}, or remove the app from the agent."
+            raise HarnessError(f"Pi has its own MCP server called {server['name']}", fix)
 
 
 def _model(setup: Setup, launch: Launch, settings: Json) -> list[str]:
