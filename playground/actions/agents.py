@@ -1,5 +1,6 @@
 """Agents and their immutable revisions."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
@@ -8,13 +9,14 @@ from django.db import transaction
 
 from playground.actions.grants import void_grants
 from playground.bus.nudges import signal_user
-from playground.domain.config import AgentConfig, parse_config
-from playground.domain.errors import Conflict
+from playground.domain.config import DEMO, NATIVE, AgentConfig, parse_config
+from playground.domain.errors import Conflict, Invalid
 from playground.domain.text import storable
 from playground.domain.tools import BUILTIN
 from playground.engine.demo.sample import create_sample_workspace
-from playground.models.agents import Agent
-from playground.queries.agents import agents_of, check_setup
+from playground.models.agents import Agent, Revision
+from playground.queries.agents import agents_of, check_setup, free_name
+from playground.queries.drafts import Draft
 
 STARTERS = ["List the files", "Read README.md", "Search for TODO", "Run wc -l README.md"]
 
@@ -31,17 +33,54 @@ def create_agent(user: User, config: AgentConfig, *, message: str = "Created the
 @transaction.atomic
 def save_revision(agent: Agent, config: AgentConfig, *, by: User, message: str = "", base: int | None = None) -> Agent:
     """Make a revision if anything differs. `base` is the number of the revision that the change was made to."""
-    agent = Agent.objects.select_for_update(no_key=True).get(pk=agent.pk)
+    agent = lock_agent(agent)
     head = agent.revision
     if base is not None and base != head.number:
         raise Conflict(f"This change is based on v{base}, but v{head.number} has been saved since.")
     if config == head.config:
         return agent
     check_setup(by, config, head.config)
+    _settle_draft(agent, config)
     _add_revision(agent, config, number=head.number + 1, by=by, message=message)
     if config.builtin_scope != head.config.builtin_scope:
         void_grants(agent.grants.filter(source=BUILTIN), "The agent's harness, workspace or sandbox changed.")
     return agent
+
+
+def lock_agent(agent: Agent) -> Agent:
+    """The agent as it is now, held until the transaction ends."""
+    return Agent.objects.select_for_update(no_key=True).get(pk=agent.pk)
+
+
+def restore_revision(revision: Revision, *, by: User, base: int) -> Agent:
+    """History only grows: the old setup becomes a new revision."""
+    return save_revision(revision.agent, revision.config, by=by, message=f"Restored {revision}", base=base)
+
+
+def create_blank_agent(user: User) -> Agent:
+    """It starts on the model that the user chose last, as a second agent seldom wants the demo."""
+    config = parse_config({"name": free_name(user, "New agent"), "model": settings.PLAYGROUND_MODEL})
+    latest = agents_of(user).order_by("head__created_at").last()
+    if latest and config.model == DEMO and latest.config.harness == NATIVE:
+        with suppress(Invalid):  # its key may have gone
+            return create_agent(user, config.changed(latest.config.model_dump(include={"model", "model_key"})))
+    return create_agent(user, config)
+
+
+def duplicate_agent(agent: Agent, *, by: User) -> Agent:
+    """Copies the saved setup alone: no sessions, grants, triggers, or files in the agent's own folder."""
+    config = agent.config.changed({"name": free_name(by, f"{agent.name[:185]} copy")})
+    return create_agent(by, config, message=f"Copied from {agent.name}, {agent.revision}")
+
+
+def set_archived(agent: Agent, archived: bool) -> None:
+    Agent.objects.filter(pk=agent.pk).update(archived=archived)
+    signal_user(agent.user_id, "agent")
+
+
+def set_build_kit(agent: Agent, lent: bool) -> None:
+    Agent.objects.filter(pk=agent.pk).update(build_kit=lent)
+    signal_user(agent.user_id, "agent")
 
 
 def create_starter_agent(user: User) -> Agent:
@@ -58,6 +97,16 @@ def agent_for_workspace(user: User, folder: Path) -> Agent:
         return found
     name = Path(workspace).name.strip()[:200] or "Workspace agent"
     return create_agent(user, parse_config({"name": name, "model": settings.PLAYGROUND_MODEL, "workspace": workspace}))
+
+
+def _settle_draft(agent: Agent, coming: AgentConfig) -> None:
+    """A draft outlives a revision that is saved past it, unless it has nothing of its own to keep."""
+    draft = Draft(agent)
+    if not draft.missed:
+        agent.draft_base = agent.revision.number
+    if draft.config in (agent.config, coming):
+        agent.draft = None
+    agent.save(update_fields=["draft", "draft_base"])
 
 
 def _add_revision(agent: Agent, config: AgentConfig, *, number: int, by: User, message: str) -> None:

@@ -15,6 +15,8 @@ class Agent(Row):
     head = models.ForeignKey("Revision", models.SET_NULL, null=True, related_name="+", editable=False)
     archived = models.BooleanField(default=False)
     draft = models.JSONField(null=True, blank=True, help_text="Unsaved setup, which Build mode tries out.")
+    draft_base = models.PositiveIntegerField(default=0, help_text="The revision that the draft was made from.")
+    draft_faults = models.JSONField(default=dict, blank=True, help_text="Edits that are not valid yet, and why.")
     build_kit = models.BooleanField(default=False, help_text="Lend the platform tools while in Build mode.")
 
     def __str__(self) -> str:

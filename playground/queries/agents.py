@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from itertools import count
 from pathlib import Path
 from uuid import UUID
 
@@ -12,7 +13,7 @@ from playground.discovery import exports_of
 from playground.domain.config import NATIVE, AgentConfig
 from playground.domain.errors import Forbidden, Invalid, NotFound
 from playground.engine.providers import check_model_name
-from playground.models.agents import Agent
+from playground.models.agents import Agent, Revision
 
 
 def agents_of(user: User, *, archived: bool = False) -> QuerySet[Agent]:
@@ -24,6 +25,20 @@ def agent_of(user: User, agent_id: UUID) -> Agent:
     if agent is None:
         raise NotFound("There is no such agent.")
     return agent
+
+
+def revision_of(agent: Agent, number: int) -> Revision:
+    revision = agent.revisions.filter(number=number).first()
+    if revision is None:
+        raise NotFound(f"This agent has no v{number}.")
+    return revision
+
+
+def free_name(user: User, name: str) -> str:
+    """The name itself, or with the first number that sets it apart from the user's other agents."""
+    taken = set(agents_of(user).values_list("name", flat=True))
+    candidates = (f"{name[:190]} {number}" if number > 1 else name for number in count(1))
+    return next(candidate for candidate in candidates if candidate not in taken)
 
 
 def staff_only_part(config: AgentConfig) -> str:

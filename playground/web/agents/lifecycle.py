@@ -1,0 +1,46 @@
+"""Making, copying and archiving agents."""
+
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from playground.actions.agents import create_blank_agent, duplicate_agent, set_archived
+from playground.models.agents import Agent
+from playground.queries.agents import agent_of, agents_of
+from playground.web.requests import PageRequest, done
+
+
+@require_POST
+def new(request: PageRequest) -> HttpResponse:
+    return go_to(request, build_url(create_blank_agent(request.user)))
+
+
+@require_POST
+def duplicate(request: PageRequest, agent_id: UUID) -> HttpResponse:
+    return go_to(request, build_url(duplicate_agent(agent_of(request.user, agent_id), by=request.user)))
+
+
+@require_POST
+def archive(request: PageRequest, agent_id: UUID, archived: bool) -> HttpResponse:
+    set_archived(agent_of(request.user, agent_id), archived)
+    return go_to(request, reverse("agents_archived")) if archived else done()
+
+
+@require_GET
+@never_cache
+def archived_agents(request: PageRequest) -> HttpResponse:
+    return render(request, "agents/archived.html", {"agents": agents_of(request.user, archived=True)})
+
+
+def build_url(agent: Agent) -> str:
+    """The fragment opens the panel on a narrow screen."""
+    return reverse("agent_open", args=[agent.pk], query={"mode": "build"}, fragment="configure")
+
+
+def go_to(request: PageRequest, url: str) -> HttpResponse:
+    return HttpResponseClientRedirect(url) if request.htmx else redirect(url)
