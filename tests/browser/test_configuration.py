@@ -34,7 +34,7 @@ def test_a_new_agent_is_shaped_tried_and_saved(visit, chat, model, tmp_path):
     instructions(page).fill("\nSpeak like a pirate.")
     say(page, "Hello")
     expect(page.locator("#transcript")).to_contain_text("Arr.")
-    assert "Speak like a pirate." in str(model.requests[0].body)
+    assert "Speak like a pirate." in str(model.requests[0])
 
     page.reload()
     expect(instructions(page)).to_have_value("\nSpeak like a pirate.")

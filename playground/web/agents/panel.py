@@ -57,7 +57,9 @@ class Panel:
         draft, summaries = self.draft, summaries_of(self.agent.config)
         own = draft.own_edits if draft.missed else edits_between(self.agent.config, draft.config)
         edited, faulty = ({SECTIONS[kind_of(name)] for name in names} for names in (own, draft.faults))
-        return [Section(key, title, summaries.get(key, ""), key in edited, key in faulty) for key, title in TITLES.items()]
+        return [
+            Section(key, title, summaries.get(key, ""), key in edited, key in faulty) for key, title in TITLES.items()
+        ]
 
     @property
     def diff(self) -> str:
@@ -80,7 +82,10 @@ class Panel:
         ]
         saved = self.agent.config
         native = self.draft.texts["harness"] == NATIVE
-        loose = {text: text.partition("\n")[0] for text in (f"{saved.model}\n{saved.model_key}".strip(), self.draft.texts[MODEL])}
+        loose = {
+            text: text.partition("\n")[0]
+            for text in (f"{saved.model}\n{saved.model_key}".strip(), self.draft.texts[MODEL])
+        }
         loose[DEMO] = "Demo, not a language model" if native else "The harness's own model"
         listed = {value for _, options in groups for value, _ in options}
         return [("", [option for option in loose.items() if option[0] not in listed]), *groups]
@@ -122,7 +127,11 @@ class Panel:
         """Each group, with how many rules it has and whether one of them is refused."""
         texts, faults = self.draft.texts, self.draft.faults
         return [
-            (group, sum(bool(texts.get(row.field)) for row in group.rows), any(row.field in faults for row in group.rows))
+            (
+                group,
+                sum(bool(texts.get(row.field)) for row in group.rows),
+                any(row.field in faults for row in group.rows),
+            )
             for group in rule_groups(self.user, self.draft, self.opened)
         ]
 

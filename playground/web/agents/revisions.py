@@ -51,7 +51,9 @@ def menu(request: PageRequest, agent_id: UUID) -> HttpResponse:
 @never_cache
 def history(request: PageRequest, agent_id: UUID) -> HttpResponse:
     agent = agent_of(request.user, agent_id)
-    shown = Paginator(agent.revisions.select_related("author").order_by("-number"), PER_PAGE).get_page(request.GET.get("page"))
+    shown = Paginator(agent.revisions.select_related("author").order_by("-number"), PER_PAGE).get_page(
+        request.GET.get("page")
+    )
     before = {each.number + 1: each for each in agent.revisions.filter(number__in=[x.number - 1 for x in shown])}
     rows = [
         (each, changed_fields(before[each.number].config, each.config) if each.number in before else [])

@@ -21,7 +21,7 @@ def test_a_draft_runs_in_build_mode_only_and_the_turn_records_it(builder, chat, 
     plain = chat.send()
     plain.completed()
 
-    assert [("pirate" in str(request.body)) for request in model.requests] == [True, False]
+    assert [("pirate" in str(request)) for request in model.requests] == [True, False]
     assert tried.row.config.instructions == "Speak like a pirate."
     assert plain.row.draft is None
     assert builder.agent.revision.number == 1
@@ -49,7 +49,11 @@ def test_text_that_is_not_valid_is_kept_but_neither_run_nor_saved(builder, tmp_p
     folder = tmp_path / "later"
     draft = builder.edit(workspace=str(folder), instructions="Kept", model="nonsense")
 
-    assert (draft.config.workspace, draft.config.model, draft.config.instructions) == ("", "openai-chat:scripted", "Kept")
+    assert (draft.config.workspace, draft.config.model, draft.config.instructions) == (
+        "",
+        "openai-chat:scripted",
+        "Kept",
+    )
     assert f'value="{folder}"' in builder.panel("tools")
     assert "There is no folder" in builder.panel("tools")
     builder.save(expect=(422,))
@@ -125,7 +129,7 @@ def test_the_build_kit_is_lent_in_build_mode_and_never_saved(builder, chat, mode
     lent.completed()
     chat.send().completed()
 
-    assert [("discover_tools" in str(request.body["tools"])) for request in model.requests] == [True, False]
+    assert [("discover_tools" in str(request["tools"])) for request in model.requests] == [True, False]
     assert "platform" not in str(builder.agent.revision.fields)
 
 
