@@ -81,6 +81,8 @@ class Migration(migrations.Migration):
                 ('name', models.CharField(help_text='As in the latest revision.', max_length=200)),
                 ('archived', models.BooleanField(default=False)),
                 ('draft', models.JSONField(blank=True, help_text='Unsaved setup, which Build mode tries out.', null=True)),
+                ('draft_base', models.PositiveIntegerField(default=0, help_text='The revision that the draft was made from.')),
+                ('draft_faults', models.JSONField(blank=True, default=dict, help_text='Edits that are not valid yet, and why.')),
                 ('build_kit', models.BooleanField(default=False, help_text='Lend the platform tools while in Build mode.')),
                 ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='agents', to=settings.AUTH_USER_MODEL)),
             ],
