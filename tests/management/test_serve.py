@@ -1,15 +1,10 @@
 """The commands as real processes, with the product's own settings."""
 
-import os
 import re
 import signal
 import socket
 import stat
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
 import pytest
@@ -17,32 +12,7 @@ import requests
 from websockets.sync.client import connect
 
 from tests.fixtures.chat import eventually
-
-MANAGE = [sys.executable, str(Path(__file__).parents[2] / "manage.py")]
-
-
-class Home:
-    def __init__(self, path):
-        self.path = path
-        self.env = {"PATH": os.environ["PATH"], "PLAYGROUND_HOME": str(path), "DJANGO_SETTINGS_MODULE": "other"}
-
-    def run(self, *arguments, **variables):
-        command = [*MANAGE, *arguments]
-        return subprocess.run(command, env=self.env | variables, capture_output=True, text=True, timeout=120)
-
-    @contextmanager
-    def serving(self, *arguments, stop=signal.SIGTERM, **variables):
-        """Gives the printed link and the server's own origin, and checks that it ends cleanly."""
-        command = [*MANAGE, "serve", "--port", "0", "--no-browser", *arguments]
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        with subprocess.Popen(command, env=self.env | variables, **pipes) as process:
-            try:
-                printed = "".join(process.stdout.readline() for _ in range(5))
-                assert "/login/" in printed, process.stderr.read()
-                yield re.search(r"http\S+", printed)[0], f"http://127.0.0.1:{re.search(r'port ([0-9]+)', printed)[1]}"
-            finally:
-                process.send_signal(stop)
-            assert (process.communicate(timeout=60)[1], process.returncode) == ("", 0)
+from tests.fixtures.commands import Home
 
 
 @pytest.fixture(scope="module")
