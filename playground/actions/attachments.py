@@ -28,7 +28,7 @@ class Upload:
         return signing.Signer(salt=f"upload:{session.pk}").sign_object(asdict(self))
 
 
-def store_upload(session: Session, config: AgentConfig, file: UploadedFile) -> Upload:
+def store_upload(session: Session, config: AgentConfig, file: "UploadedFile[bytes]") -> Upload:
     size = file.size or 0
     if size > FILE_MB * MB:
         raise TooLarge(f"“{file.name}” is over the limit of {FILE_MB} MB for a file, so it wasn't attached.")

@@ -9,6 +9,7 @@ MOST_FILES = 10
 MB = 1024 * 1024
 OPAQUE = "application/octet-stream"
 
+_LISTING = "[The user attached these files. Their paths are within the workspace."
 _SIGNATURES = {
     b"\x89PNG\r\n\x1a\n": "image/png",
     b"\xff\xd8\xff": "image/jpeg",
@@ -34,4 +35,8 @@ def media_type_of(start: bytes) -> str:
 
 def with_listing(message: str, lines: list[str]) -> str:
     listing = "".join(f"\n- {line}" for line in lines)
-    return f"{message}\n\n[The user attached these files. Their paths are within the workspace.{listing}]".lstrip("\n")
+    return f"{message}\n\n{_LISTING}{listing}]".lstrip("\n")
+
+
+def without_listing(text: str) -> str:
+    return text.partition(_LISTING)[0]

@@ -56,7 +56,8 @@ def test_confirming_a_word_never_sends(page, box, chat):
         box.evaluate(
             """(box, keyCode) => {
               const end = new CompositionEvent("compositionend");
-              for (const event of [end, new KeyboardEvent("keydown", { key: "Enter", keyCode })]) box.dispatchEvent(event);
+              const enter = new KeyboardEvent("keydown", { key: "Enter", keyCode });
+              for (const event of [end, enter]) box.dispatchEvent(event);
             }""",
             code,
         )

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from playground.domain.attachments import without_listing
+
 REPORT_ERROR, HELP, UNKNOWN = "(error)", "(help)", "(unknown)"
 """Wishes that need no tool."""
 MOST_WISHES = 20
@@ -73,6 +75,7 @@ _RULES: list[tuple[str, str, Callable[[dict[str, str]], dict[str, Any]]]] = [
 
 
 def wishes_in(message: str) -> list[Wish]:
+    message = without_listing(message)
     # Half of a command is a different command, so a long message is not cut: it is not understood.
     clauses = _clauses(message.strip()) if len(message) <= LONGEST_MESSAGE else [""]
     wishes = [_wish(single) for clause in clauses for single in _one_file_each(clause)]
