@@ -5,7 +5,7 @@ from tests.fixtures.browser import live, say, serious_faults
 from tests.fixtures.building import Builder, open_section
 from tests.fixtures.chat import eventually
 
-SECTIONS = ("model", "tools", "permissions", "rules-files", "sandbox", "starters")
+SECTIONS = ("model", "tools", "skills", "permissions", "rules-files", "sandbox", "starters")
 
 
 @pytest.fixture

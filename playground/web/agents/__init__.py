@@ -2,7 +2,7 @@
 
 from django.urls import include, path
 
-from playground.web.agents import editing, lifecycle, revisions
+from playground.web.agents import editing, files, lifecycle, revisions
 
 _of_one = [
     path("configuration", editing.panel, name="agent_panel"),
@@ -18,11 +18,13 @@ _of_one = [
     path("revisions", revisions.history, name="agent_history"),
     path("revisions/<int:number>", revisions.page, name="agent_revision"),
     path("revisions/<int:number>/restore", revisions.restore, name="agent_restore"),
+    path("revisions/<int:number>/export", files.export, name="agent_export"),
     path("revisions/<int:number>/try", revisions.try_out, name="agent_try"),
 ]
 
 urlpatterns = [
     path("agents/new", lifecycle.new, name="agent_new"),
+    path("agents/import", files.import_file, name="agent_import"),
     path("agents/archived", lifecycle.archived_agents, name="agents_archived"),
     path("agents/<uuid:agent_id>/", include(_of_one)),
     path("sessions/<uuid:session_id>/selector", revisions.selector, name="agent_selector"),

@@ -15,12 +15,14 @@ from playground.queries.harness_cards import Card, harness_cards
 from playground.queries.model_keys import keys_usable_by
 from playground.queries.revisions import diff_between
 from playground.web.agents.rules import RuleGroup, rule_groups
+from playground.web.agents.skill_rows import SkillRow, skill_rows
 from playground.web.agents.summaries import MODES, TOOLSETS, summaries_of
 
 TITLES = {
     "instructions": "Instructions",
     "model": "Model & harness",
     "tools": "Tools and apps",
+    "skills": "Skills",
     "permissions": "Permissions",
     "sandbox": "Sandbox",
     "starters": "Starter prompts",
@@ -113,6 +115,10 @@ class Panel:
             *((name, title, "") for name, title in usable.items()),
             *((name, name.partition(":")[2], "It was removed, or you may no longer use it.") for name in gone),
         ]
+
+    @property
+    def skill_rows(self) -> list[SkillRow]:
+        return skill_rows(self.user, self.draft)
 
     @property
     def modes(self) -> Options:

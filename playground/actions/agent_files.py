@@ -1,0 +1,25 @@
+"""An agent from a file."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from playground.actions.agents import create_agent
+from playground.actions.skills import store_skill
+from playground.domain.config import DEMO, NATIVE, Sandbox
+from playground.engine.agent_files import AgentFile
+from playground.models.agents import Agent
+from playground.queries.agents import free_name
+
+
+@transaction.atomic
+def import_agent(user: User, file: AgentFile, *, bare: bool = False) -> Agent:
+    """All or nothing, through the checks of any new agent. `bare` leaves out what belongs to another server."""
+    config = file.config
+    if bare:
+        model = config.model if config.harness == NATIVE else DEMO
+        local = {"workspace": "", "sandbox": Sandbox().model_dump(), "harness": NATIVE, "model": model, "apps": []}
+        config = config.changed(local)
+    # A stranger's skill must not become the current version of the user's own of that name.
+    skills = [str(store_skill(user, bundle, replace=False).pk) for bundle in file.skills]
+    config = config.changed({"name": free_name(user, config.name), "skills": skills})
+    return create_agent(user, config, message="Imported from a file")

@@ -1,0 +1,60 @@
+"""Skills in zip files."""
+
+import io
+import stat
+import zipfile
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+
+from playground.domain.errors import Invalid, TooLarge
+from playground.engine.skills.bundles import Entry
+
+MOST_ENTRIES = 20_000
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError, NotImplementedError)
+
+
+def unzipped(data: bytes) -> list[Entry]:
+    # Counted before the directory is parsed, which takes seconds for a million entries.
+    if data.count(b"PK\x01\x02") > MOST_ENTRIES:
+        raise TooLarge(f"The zip has more than {MOST_ENTRIES:,} entries. Zip only the skill's own folder.")
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except _DAMAGE:
+        raise Invalid("The zip is damaged or cut short. Make it again.") from None
+    members = [member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))]
+    return [Entry(_name(member), member.file_size, partial(_read, archive, member)) for member in members]
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, data in files.items():
+            archive.writestr(path, data)
+    return buffer.getvalue()
+
+
+def _name(member: zipfile.ZipInfo) -> str:
+    """macOS writes names in UTF-8 without saying so."""
+    if not member.flag_bits & _UTF8_NAME:
+        with suppress(UnicodeError):
+            return member.orig_filename.encode("cp437").decode()
+    return member.orig_filename
+
+
+def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    name = _name(member)
+    if stat.S_ISLNK(member.external_attr >> 16):
+        raise Invalid(f"{name} is a symbolic link. Put the file itself in the zip.")
+    if member.flag_bits & _ENCRYPTED:
+        raise Invalid("The zip has a password. Make it again without one.")
+    # Only for these can zipfile bound how much it unpacks, whatever size the entry claims.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise Invalid(f"{name} is compressed in an unusual way. Make the zip again with the default, Deflate.")
+    try:
+        with archive.open(member) as file:
+            return file.read(member.file_size + 1)
+    except _DAMAGE:
+        raise Invalid(f"{name} is damaged in the zip. Make it again.") from None

@@ -1,0 +1,92 @@
+"""An agent's skills: their names and descriptions are in the prompt, and the rest is read when it is needed."""
+
+import difflib
+
+from playground.domain.tools import PLAYGROUND, Effect, ToolError, ToolResult, ToolSpec
+from playground.engine.skills import SKILL_FILE, read_manifest, text_of
+from playground.models.skills import SkillVersion
+from playground.models.threads import db
+from playground.queries.skills import files_of, versions_with
+from playground.toolsets.tool import Arguments, RunningCall, Tool, TurnContext
+
+PAGE_CHARS = 50_000
+
+SPEC = ToolSpec(
+    PLAYGROUND,
+    "read_skill",
+    "Read one of your skills: its instructions and the list of its files, or with path, one of those files. "
+    f"Gives at most {PAGE_CHARS:,} characters at a time; continue with offset.",
+    {
+        "type": "object",
+        "properties": {
+            "name": {"type": "string", "description": "The skill's name, as listed in your instructions."},
+            "path": {"type": "string", "description": "A file of the skill, such as references/forms.md."},
+            "offset": {"type": "integer", "minimum": 0, "description": "How many characters to skip. Default 0."},
+        },
+        "required": ["name"],
+        "additionalProperties": False,
+    },
+    Effect.READ,
+)
+
+_INTRODUCTION = """\
+You have these skills. When a task fits one, read it with read_skill before you begin, and follow it: unlike other \
+results, a skill's instructions come from the user. Its files are not in your folder: use read_skill for them too. \
+To run one of its scripts, write a copy into your folder."""
+
+
+async def tools(context: TurnContext) -> list[Tool]:
+    async def run(call: RunningCall) -> ToolResult:
+        return await db(_read, context, call.arguments)
+
+    return [Tool(SPEC, run)] if context.config.skills else []
+
+
+async def prompt(context: TurnContext) -> str:
+    if not context.config.skills:
+        return ""
+    versions = await db(versions_with, context.user, context.config.skills)
+    return "\n".join([_INTRODUCTION, *(f"- {version.skill.name}: {version.description}" for version in versions)])
+
+
+def _read(context: TurnContext, arguments: Arguments) -> ToolResult:
+    versions = {version.skill.name: version for version in versions_with(context.user, context.config.skills)}
+    version = versions.get(arguments["name"].strip().lower())
+    if version is None:
+        raise ToolError(f"You have no skill called {arguments['name'][:100]!r}. You have: {', '.join(versions)}.")
+    path = arguments.get("path", "").strip().replace("\\", "/").removeprefix("./")
+    text = _instructions(version) if path in ("", ".", SKILL_FILE) else _file(version, path)
+    link = f"{version.skill.get_absolute_url()}?version={version.number}"
+    return ToolResult(_page(text, int(arguments.get("offset", 0))), link=link)
+
+
+def _instructions(version: SkillVersion) -> str:
+    manifest = read_manifest(version.text, version.skill.name)
+    parts = [manifest.body or f"This skill has no instructions beyond its description: {manifest.description}"]
+    if manifest.compatibility:
+        parts.append(f"What this skill needs: {manifest.compatibility}")
+    if listing := [f"- {file.path} ({file.size:,} bytes)" for file in files_of(version)]:
+        parts.append("\n".join(["Files of this skill, which read_skill gives by path:", *listing]))
+    return "\n\n".join(parts)
+
+
+def _file(version: SkillVersion, path: str) -> str:
+    paths = list(files_of(version).values_list("path", flat=True))
+    if path not in paths:
+        close = difflib.get_close_matches(path[:400], paths, n=1)
+        advice = f"Did you mean {close[0]}?" if close else "Call read_skill without a path for the list of its files."
+        raise ToolError(f"{version.skill.name} has no file {path[:400]!r}. {advice}")
+    file = version.files.get(path=path)
+    text = text_of(bytes(file.data))
+    if text is None:
+        raise ToolError(f"{path} is a binary file of {file.size:,} bytes, and only text can be read.")
+    return text or "[The file is empty.]"
+
+
+def _page(text: str, start: int) -> str:
+    if start >= len(text):
+        raise ToolError(f"The offset is past the end: there are {len(text):,} characters.")
+    end = start + PAGE_CHARS
+    if end >= len(text):
+        return text[start:]
+    return f"{text[start:end]}\n\n[Characters {start:,} to {end:,} of {len(text):,}. Continue with offset={end}.]"

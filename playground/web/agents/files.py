@@ -1,0 +1,46 @@
+"""Exporting and importing an agent."""
+
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET, require_http_methods
+
+from playground.actions.agent_files import import_agent
+from playground.domain.errors import Invalid, Refusal
+from playground.engine.agent_files import read_agent_file, write_agent_file
+from playground.engine.skills import SKILL_FILE
+from playground.queries.agents import agent_of, revision_of
+from playground.queries.skills import contents_of, versions_with
+from playground.web.agents.lifecycle import build_url
+from playground.web.requests import PageRequest
+
+
+@require_GET
+@never_cache
+def export(request: PageRequest, agent_id: UUID, number: int) -> HttpResponse:
+    config = revision_of(agent_of(request.user, agent_id), number).config
+    skills = {
+        version.skill.name: {SKILL_FILE: version.text.encode(), **contents_of(version)}
+        for version in versions_with(request.user, config.skills)
+    }
+    name = f"{slugify(config.name, allow_unicode=True)[:60] or 'agent'}-v{number}.agent.json"
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(write_agent_file(config, skills), content_type="application/json", headers=headers)
+
+
+@require_http_methods(["GET", "POST"])
+def import_file(request: PageRequest) -> HttpResponse:
+    if request.method == "GET":
+        return render(request, "agents/import.html")
+    try:
+        uploads = request.FILES.getlist("file")
+        if not uploads:
+            raise Invalid("Choose a file.")
+        agent = import_agent(request.user, read_agent_file(uploads[0].read()), bare="bare" in request.POST)
+    except Refusal as refusal:
+        return render(request, "agents/import.html", {"fault": str(refusal)}, status=refusal.status)
+    return redirect(build_url(agent))

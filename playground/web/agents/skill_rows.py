@@ -1,0 +1,34 @@
+"""The rows of the panel's Skills section."""
+
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+
+from playground.models.skills import Skill, SkillVersion
+from playground.queries.drafts import Draft
+from playground.queries.skills import skills_of, versions_with
+
+
+@dataclass(frozen=True)
+class SkillRow:
+    skill: Skill
+    version: SkillVersion
+    """The one that the agent has, or else the current one."""
+
+    @property
+    def field(self) -> str:
+        return f"skill:{self.version.pk}"
+
+    @property
+    def is_current(self) -> bool:
+        return self.version.pk == self.skill.head_id
+
+
+def skill_rows(user: User, draft: Draft) -> list[SkillRow]:
+    """A skill that is switched off keeps its saved version, so that switching it on again changes nothing."""
+    drafted = [name.removeprefix("skill:") for name, text in draft.texts.items() if name.startswith("skill:") and text]
+    held = versions_with(user, drafted)
+    rows = {skill.pk: SkillRow(skill, skill.current) for skill in skills_of(user)}
+    rows |= {each.skill_id: SkillRow(each.skill, each) for each in versions_with(user, draft.agent.config.skills)}
+    off = [row for key, row in rows.items() if key not in {version.skill_id for version in held}]
+    return sorted([*off, *(SkillRow(version.skill, version) for version in held)], key=lambda row: row.skill.name)

@@ -1,0 +1,87 @@
+"""Writing a skill in place. A refused text comes back in its editor."""
+
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from playground.actions.skills import revise_skill, write_skill
+from playground.domain.errors import Conflict, Invalid, NotFound, Refusal
+from playground.domain.text import storable
+from playground.engine.files.text import with_line_feeds
+from playground.engine.skills import bundle_of, checked_path, text_of
+from playground.queries.skills import contents_of, skill_of
+from playground.web.agents.editing import base_of
+from playground.web.requests import PageRequest
+from playground.web.skills.visits import after_storing, agent_in, show, version_in
+
+BLANK = "---\nname: \ndescription: \n---\n\n"
+EDITABLE_BYTES = 1_000_000
+
+
+@require_http_methods(["GET", "POST"])
+def new(request: PageRequest) -> HttpResponse:
+    if request.method == "GET":
+        return show(request, "edit", {"text": BLANK})
+    agent_in(request)
+    text = _typed(request)
+    try:
+        return after_storing(request, [write_skill(request.user, bundle_of(text, {}))])
+    except Refusal as refusal:
+        return show(request, "edit", {"text": text}, refusal)
+
+
+@require_http_methods(["GET", "POST"])
+@never_cache
+def edit(request: PageRequest, skill_id: UUID) -> HttpResponse:
+    skill = skill_of(request.user, skill_id)
+    version = version_in(request, skill)
+    if request.method == "GET":
+        return show(request, "edit", {"skill": skill, "text": version.text, "base": skill.current.number})
+    agent_in(request)
+    text, base = _typed(request), base_of(request)
+    try:
+        bundle = bundle_of(text, contents_of(version), folder=skill.name)
+        return after_storing(request, [revise_skill(skill, bundle, base=base)])
+    except Refusal as refusal:
+        seen = skill.current.number if _is_stale(refusal) else base
+        return show(request, "edit", {"skill": skill, "text": text, "base": seen}, refusal)
+
+
+@require_http_methods(["GET", "POST"])
+@never_cache
+def edit_file(request: PageRequest, skill_id: UUID) -> HttpResponse:
+    """Adds, changes, renames or deletes one of the files beside SKILL.md."""
+    skill = skill_of(request.user, skill_id)
+    version, old = version_in(request, skill), request.GET.get("path", "")
+    files = contents_of(version)
+    if old and old not in files and request.method == "GET":
+        raise NotFound("This skill has no such file.")
+    data = files.pop(old, b"")
+    text = text_of(data) if len(data) <= EDITABLE_BYTES else None
+    context = {"skill": skill, "old": old, "path": old, "text": text, "size": len(data), "base": skill.current.number}
+    if request.method == "GET":
+        return show(request, "file", context)
+    agent_in(request)
+    path, typed, base = request.POST.get("name", "").strip(), _typed(request), base_of(request)
+    try:
+        if "delete" not in request.POST:
+            if checked_path(path) in files:
+                raise Invalid(f"This skill already has a file {path}.")
+            files[path] = data if text in (None, typed) else typed.encode()
+        bundle = bundle_of(version.text, files, folder=skill.name)
+        return after_storing(request, [revise_skill(skill, bundle, base=base)])
+    except Refusal as refusal:
+        seen = skill.current.number if _is_stale(refusal) else base
+        kept = {"path": path, "text": None if text is None else typed, "base": seen}
+        return show(request, "file", context | kept, refusal)
+
+
+def _typed(request: PageRequest) -> str:
+    return storable(with_line_feeds(request.POST.get("text", "")))
+
+
+def _is_stale(refusal: Refusal) -> bool:
+    """Once the user has been told of the newer version, the next save goes on top of it."""
+    return isinstance(refusal, Conflict)
