@@ -412,6 +412,50 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Skill',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('name', models.CharField(max_length=64)),
+                ('removed', models.BooleanField(default=False, help_text='It is not offered, but revisions that have it keep it.')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='skills', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='SkillFile',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('path', models.TextField()),
+                ('size', models.PositiveIntegerField()),
+                ('digest', models.CharField(max_length=64)),
+                ('data', models.BinaryField()),
+                ('skill', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='files', to='playground.skill')),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
+            name='SkillVersion',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('number', models.PositiveIntegerField()),
+                ('description', models.TextField()),
+                ('text', models.TextField(help_text='The whole SKILL.md.')),
+                ('remarks', models.JSONField(blank=True, default=list, help_text='Where it strays from the format.')),
+                ('digest', models.CharField(max_length=64)),
+                ('files', models.ManyToManyField(blank=True, related_name='+', to='playground.skillfile')),
+                ('skill', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='versions', to='playground.skill')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='skill',
+            name='head',
+            field=models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='playground.skillversion'),
+        ),
+        migrations.CreateModel(
             name='StoredMessage',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -636,6 +680,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='revision',
             constraint=models.UniqueConstraint(fields=('agent', 'number'), name='revision_number'),
+        ),
+        migrations.AddConstraint(
+            model_name='skillversion',
+            constraint=models.UniqueConstraint(fields=('skill', 'number'), name='skill_version_number'),
+        ),
+        migrations.AddConstraint(
+            model_name='skill',
+            constraint=models.UniqueConstraint(fields=('user', 'name'), name='skill_name'),
         ),
         migrations.AddIndex(
             model_name='session',
