@@ -13,9 +13,11 @@ from playground.home import create_home
 USAGE = """\
 usage: playground COMMAND [options]
 
-  serve    Start the playground and print a sign-in link
-  token    Print a new API token
-  worker   Run turns from PostgreSQL
+  serve             Start the playground and print a sign-in link
+  token             Print a new API token
+  worker            Run turns from PostgreSQL
+  prune             Delete sessions that have been idle for long
+  move_to_postgres  Copy the SQLite database into PostgreSQL
 
 `playground COMMAND --help` shows a command's options. `playground help` adds Django's own commands.
 """

@@ -7,20 +7,25 @@ import os
 import signal
 import threading
 from collections.abc import Callable
+from contextlib import AsyncExitStack
 from typing import Any
 
 from daphne import server as daphne  # It installs Twisted's reactor, so it comes before the rest of Daphne.
 from daphne.endpoints import build_endpoint_description_strings
 from daphne.http_protocol import WebRequest
+from django.conf import settings
 
-from playground.worker import runner
+from playground.bus.relay import relaying
+from playground.web.live.repair import repairing
+from playground.worker.working import working
 
 logger = logging.getLogger(__name__)
 
 # Daphne's own limit of 1 MiB also closes the socket on what we send, and a long transcript is larger.
 LARGEST_MESSAGE = 64 * 1024 * 1024
 LARGEST_REQUEST = 64 * 1024 * 1024
-SHUTDOWN_SECONDS = 20
+SHUTDOWN_SECONDS = max(20, settings.PLAYGROUND_WORKER_TIMEOUT) if settings.ON_POSTGRESQL else 20
+REQUEST_GRACE_SECONDS = 5
 
 
 class BoundedRequest(WebRequest):  # type: ignore[misc]
@@ -63,6 +68,8 @@ class Server(daphne.Server):  # type: ignore[misc]
         self.worker, self.on_ready = worker, on_ready
         self.failure: BaseException | None = None
         self._stopping = asyncio.Event()
+        self._ports: list[Any] = []
+        self._duties = AsyncExitStack()
 
     def run(self) -> None:
         """Serve until `stop` or a signal. Raises OSError if the address can't be had."""
@@ -73,6 +80,10 @@ class Server(daphne.Server):  # type: ignore[misc]
     def stop(self) -> None:
         """Safe to call from any thread."""
         self.loop.call_soon_threadsafe(self._stopping.set)
+
+    def listen_success(self, port: Any) -> None:
+        super().listen_success(port)
+        self._ports.append(port)
 
     def listen_error(self, failure: Any) -> None:
         self.failure = getattr(failure.value, "socketError", failure.value)
@@ -111,8 +122,10 @@ class Server(daphne.Server):  # type: ignore[misc]
 
     async def _live(self) -> None:
         try:
+            self._duties.enter_context(relaying())
+            self._duties.enter_context(repairing())
             if self.worker:
-                runner.start()
+                await self._duties.enter_async_context(working())
             await asyncio.to_thread(self.on_ready, self.listening_addresses[0][1])
             await self._stopping.wait()
         except Exception as error:
@@ -125,9 +138,12 @@ class Server(daphne.Server):  # type: ignore[misc]
             daphne.reactor.stop()
 
     async def _wind_down(self) -> None:
-        tasks = [task for found in self.connections.values() if (task := found.get("application_instance"))]
+        for port in self._ports:
+            port.stopListening()
+        tasks = {task: key for key, found in self.connections.items() if (task := found.get("application_instance"))}
+        if settings.ON_POSTGRESQL and (requests := [task for task in tasks if isinstance(tasks[task], WebRequest)]):
+            await asyncio.wait(requests, timeout=REQUEST_GRACE_SECONDS)
         for task in tasks:
             task.cancel()
-        if self.worker:
-            await runner.stop()
+        await self._duties.aclose()
         await asyncio.gather(*tasks, return_exceptions=True)

@@ -35,6 +35,17 @@ PLAYGROUND_URL = setting("PLAYGROUND_URL").rstrip("/")
 DATABASE_URL = setting("DATABASE_URL")
 REDIS_URL = setting("REDIS_URL")
 
+
+def whole_number(name: str, default: int, *, least: int) -> int:
+    text = setting(name, str(default))
+    if not text.isdecimal() or int(text) < least:
+        raise ImproperlyConfigured(f"{name} must be a whole number, at least {least}, not {text!r}.")
+    return int(text)
+
+
+PLAYGROUND_WORKER_TIMEOUT = whole_number("PLAYGROUND_WORKER_TIMEOUT", 30, least=3)
+PLAYGROUND_WORKER_TURNS = whole_number("PLAYGROUND_WORKER_TURNS", 200, least=1)
+
 DEBUG = False
 SECRET_KEY = setting("PLAYGROUND_SECRET_KEY") or lazy(secret_key_in, str)(PLAYGROUND_HOME)
 
@@ -73,17 +84,27 @@ if _database.get("ENGINE") == "django.db.backends.sqlite3":
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
     }
 elif _database.get("ENGINE") == "django.db.backends.postgresql":
-    if not find_spec("psycopg_pool"):
+    if not all(map(find_spec, ["psycopg_pool", "procrastinate", "redis"])):
         raise ImproperlyConfigured("PostgreSQL needs more packages. Install the playground with its `postgres` extra.")
     # Every request has a thread of its own, so only a pool bounds the number of connections.
     _database["CONN_HEALTH_CHECKS"] = True
-    _database.setdefault("OPTIONS", {})["pool"] = {
+    _options = _database.setdefault("OPTIONS", {})
+    # The pool doubles its pause between attempts, so it must give up early to notice soon that the database is back.
+    _options["pool"] = {
         "min_size": 1,
-        "max_size": env.int("PLAYGROUND_DATABASE_POOL", default=20),
+        "max_size": whole_number("PLAYGROUND_DATABASE_POOL", 20, least=4),
+        "reconnect_timeout": 4,
     }
+    _options.setdefault("connect_timeout", 10)
+    # A process that freezes inside a transaction must not keep its session locked.
+    _idle_limit = f"-c idle_in_transaction_session_timeout={PLAYGROUND_WORKER_TIMEOUT}s"
+    _options["options"] = f"{_idle_limit} {_options.get('options', '')}".strip()
 else:
     raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or sqlite://.")
 DATABASES = {"default": _database}
+ON_POSTGRESQL = _database["ENGINE"] == "django.db.backends.postgresql"
+if ON_POSTGRESQL and REDIS_URL and urlsplit(REDIS_URL).scheme not in {"redis", "rediss", "unix"}:
+    raise ImproperlyConfigured("REDIS_URL must start with redis://, rediss:// or unix://.")
 
 # Pages
 
@@ -99,7 +120,9 @@ INSTALLED_APPS = [
     "django_htmx",
     "lucide",
     "ninja",
+    *(["procrastinate.contrib.django"] if ON_POSTGRESQL else []),
 ]
+PROCRASTINATE_AUTODISCOVER_MODULE_NAME = ""
 
 # Static files are served before all of these, in `asgi.Pages`.
 MIDDLEWARE = [
@@ -194,6 +217,7 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
+        "psycopg.pool": {"level": "ERROR"},
         "playground": {"level": setting("PLAYGROUND_LOG_LEVEL", "WARNING").upper()},
     },
 }

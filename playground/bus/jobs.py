@@ -1,10 +1,13 @@
-"""Hands a due turn to whatever runs turns. If nothing does yet, the runner finds the turn when it starts."""
+"""Hands a due turn to whatever runs turns: this process's runner, or on PostgreSQL a Procrastinate job."""
 
 from collections.abc import Callable
 from functools import partial
 from uuid import UUID
 
+from django.conf import settings
 from django.db import transaction
+
+ADVANCE = "advance"
 
 _runners: list[Callable[[UUID], None]] = []
 
@@ -14,6 +17,10 @@ def set_runner(runner: Callable[[UUID], None] | None) -> None:
 
 
 def dispatch(turn_id: UUID) -> None:
-    """Call this inside the transaction that makes the turn due."""
+    """Call this inside the transaction that makes the turn due. A runner that starts later finds the turn itself."""
+    if settings.ON_POSTGRESQL:
+        from procrastinate.contrib.django import app  # It is an extra.
+
+        app.configure_task(ADVANCE).defer(turn=str(turn_id))
     for runner in _runners:
         transaction.on_commit(partial(runner, turn_id))

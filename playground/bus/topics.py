@@ -1,4 +1,4 @@
-"""Publish and subscribe within this process.
+"""Publish and subscribe within this process and, with a relay, among processes.
 
 A subscriber keeps only the latest message for each key, so a slow one costs bounded memory and delays nobody.
 """
@@ -7,11 +7,25 @@ import asyncio
 import contextlib
 import threading
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Protocol
 from uuid import UUID
+
+
+class Relay(Protocol):
+    """Both methods are called from any thread, and neither may block or raise."""
+
+    def forward(self, topic: str, key: str, payload: Any) -> None: ...
+
+    def topics_changed(self) -> None: ...
+
 
 _lock = threading.Lock()
 _subscribers: dict[str, set["Subscription"]] = {}
+_relays: list[Relay] = []
+
+
+def set_relay(relay: Relay | None) -> None:
+    _relays[:] = [relay] if relay else []
 
 
 def session_topic(session_id: UUID) -> str:
@@ -54,6 +68,7 @@ def subscribe(*topics: str) -> Iterator[Subscription]:
     with _lock:
         for topic in topics:
             _subscribers.setdefault(topic, set()).add(subscription)
+    _announce_topics()
     try:
         yield subscription
     finally:
@@ -62,11 +77,28 @@ def subscribe(*topics: str) -> Iterator[Subscription]:
                 _subscribers[topic].discard(subscription)
                 if not _subscribers[topic]:
                     del _subscribers[topic]
+        _announce_topics()
+
+
+def subscribed_topics() -> set[str]:
+    with _lock:
+        return set(_subscribers)
 
 
 def publish(topic: str, key: str, payload: Any = None) -> None:
     """Safe from any thread. The payload must be JSON."""
+    publish_here(topic, key, payload)
+    for relay in _relays:
+        relay.forward(topic, key, payload)
+
+
+def publish_here(topic: str, key: str, payload: Any = None) -> None:
     with _lock:
         subscribers = tuple(_subscribers.get(topic, ()))
     for subscriber in subscribers:
         subscriber.deliver(key, payload)
+
+
+def _announce_topics() -> None:
+    for relay in _relays:
+        relay.topics_changed()

@@ -25,7 +25,20 @@ def prepare_database() -> User:
                 call_command("migrate", interactive=False, verbosity=0)
             return ensure_owner()
     except DatabaseError as error:
-        raise CommandError(f"Can't use the database {connection.settings_dict['NAME']}: {error}") from error
+        raise _unusable(error) from error
+
+
+def reach_postgres() -> None:
+    """The pool would retry for half a minute, and then not say why it failed."""
+    postgres: Any = connection
+    try:
+        postgres.Database.connect(**connection.get_connection_params()).close()
+    except postgres.Database.Error as error:
+        raise _unusable(error) from error
+
+
+def _unusable(error: Exception) -> CommandError:
+    return CommandError(f"Can't use the database {connection.settings_dict['NAME']}: {error}")
 
 
 @contextmanager
@@ -34,10 +47,7 @@ def _alone() -> Iterator[None]:
         with FileLock(settings.PLAYGROUND_HOME / "set-up.lock"):
             yield
         return
-    # The pool would retry for half a minute, and then not say why it failed.
-    with connection.wrap_database_errors:
-        postgres: Any = connection
-        postgres.Database.connect(**{"connect_timeout": 10, **connection.get_connection_params()}).close()
+    reach_postgres()
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock(%s)", [SET_UP_LOCK])
         try:

@@ -8,16 +8,21 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from django.conf import settings
-from django.db import Error, connection
+from django.db import Error, InterfaceError, OperationalError, connection
 from django.urls import set_script_prefix
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
-_pool = ThreadPoolExecutor(max_workers=4, thread_name_prefix="db")
+# A lost connection, a server that is stopping or starting, a deadlock, a transaction left idle, no free connection.
+PASSING_STATES = ("08", "57P", "40", "25P03", "53300")
+
+# On PostgreSQL they may have half of the connections. SQLite has one writer, so more threads would only wait.
+_threads = settings.DATABASES["default"]["OPTIONS"]["pool"]["max_size"] // 2 if settings.ON_POSTGRESQL else 4  # type: ignore[index]
+_pool = ThreadPoolExecutor(max_workers=_threads, thread_name_prefix="db")
 
 
 async def db(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
@@ -30,11 +35,34 @@ def db_now(function: Callable[[], R]) -> R:
     return _pool.submit(_call, function).result()
 
 
+def is_outage(error: BaseException) -> bool:
+    """Whether PostgreSQL failed in a way that passes, so that the same work can succeed later."""
+    if not settings.ON_POSTGRESQL or not isinstance(error, Error):
+        return False
+    state = getattr(error.__cause__, "sqlstate", None)
+    return state.startswith(PASSING_STATES) if state else isinstance(error, OperationalError | InterfaceError)
+
+
 def _call(function: Callable[[], R]) -> R:
     # Each thread has a prefix of its own, and only request threads get theirs from Django.
     set_script_prefix(settings.FORCE_SCRIPT_NAME or "/")
+    if settings.ON_POSTGRESQL:
+        _drop_if_closed(connection)
     try:
         return function()
     except Error:
         connection.close()  # it may be broken; the next call opens a new one
         raise
+
+
+def _drop_if_closed(postgres: Any) -> None:
+    """Notice a restart of the database before the next statement does. This sends nothing."""
+    if postgres.connection is None:
+        return
+    try:
+        postgres.connection.pgconn.consume_input()  # the server's farewell
+        postgres.connection.pgconn.consume_input()  # the end of the stream
+    except postgres.Database.Error:
+        postgres.close()
+        # The pool's idle connections are dead too, and it would pause longer after each one that it tried.
+        postgres.pool.check()

@@ -7,19 +7,27 @@ from contextlib import suppress
 from functools import cache
 from uuid import UUID
 
+from django.conf import settings
+from django.db import Error
+
 from playground.actions.endings import fail_turn
 from playground.actions.log import Claim, Superseded
 from playground.actions.turns import claim_turn
-from playground.bus.topics import subscribe, turn_topic
+from playground.bus.nudges import HALT
+from playground.bus.topics import Subscription, subscribe, turn_topic
 from playground.discovery import exports_of
 from playground.domain.config import NATIVE
 from playground.domain.errors import Invalid, Refusal
 from playground.domain.steps import ModelError
-from playground.models.threads import db
+from playground.models.threads import db, is_outage
+from playground.queries.workers import still_holds
 from playground.worker import native
+from playground.worker.draining import Drained
 from playground.worker.run import Run, load_run
 
 logger = logging.getLogger(__name__)
+
+RECHECK_SECONDS = 3
 
 
 async def advance(turn_id: UUID) -> None:
@@ -28,7 +36,7 @@ async def advance(turn_id: UUID) -> None:
         claim = await db(claim_turn, turn_id)
         if claim is None:
             return
-        work, halt = asyncio.create_task(_work(claim)), asyncio.create_task(halts.next())
+        work, halt = asyncio.create_task(_work(claim)), asyncio.create_task(_until_halted(claim, halts))
         try:
             await asyncio.wait([work, halt], return_when=asyncio.FIRST_COMPLETED)
         finally:
@@ -39,18 +47,32 @@ async def advance(turn_id: UUID) -> None:
             work.result()
 
 
+async def _until_halted(claim: Claim, halts: Subscription) -> None:
+    """From another process, word of a Stop can be lost, and none is sent of a takeover. The database knows both."""
+    while True:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(RECHECK_SECONDS if settings.ON_POSTGRESQL else None):
+                if HALT in await halts.next():
+                    return
+        with suppress(Error):
+            if not await db(still_holds, claim.turn_id, claim.attempt):
+                return
+
+
 async def _work(claim: Claim) -> None:
     with suppress(Superseded):
         try:
             run = await db(load_run, claim)
             await _harness(run.context.config.harness)(run)
-        except Superseded:
+        except (Superseded, Drained):
             raise
         except ModelError as error:
             await db(fail_turn, claim, error.headline, error.detail)
         except Refusal as error:
             await db(fail_turn, claim, "The agent can't run as it is set up", str(error))
         except Exception as error:
+            if is_outage(error):
+                raise  # Its job is tried again, and the turn goes on as it would after a crash.
             logger.exception("Turn %s failed", claim.turn_id)
             detail = f"{type(error).__name__}. The server's log has the cause. Retry, or send another message."
             await db(fail_turn, claim, "The playground hit an internal error", detail)

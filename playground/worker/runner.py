@@ -1,4 +1,4 @@
-"""Runs turns as tasks on the server's own event loop."""
+"""On SQLite, runs turns as tasks on the server's own event loop."""
 
 import asyncio
 import contextvars

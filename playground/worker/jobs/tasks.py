@@ -1,0 +1,84 @@
+"""The jobs: a turn's `advance`, each module's `PERIODIC`, and the sweep that finds what dead workers left."""
+
+import logging
+from functools import partial
+from uuid import UUID
+
+from django.conf import settings
+from procrastinate import App, JobContext, RetryStrategy
+
+from playground.bus.jobs import ADVANCE, dispatch
+from playground.discovery import modules_of
+from playground.models.threads import db, is_outage
+from playground.queries.workers import database_uptime, has_newer_job, turns_without_jobs
+from playground.worker.advance import advance
+from playground.worker.draining import Drained
+from playground.worker.jobs.manager import CarefulManager
+from playground.worker.periodic import Periodic
+
+logger = logging.getLogger(__name__)
+
+
+def add_tasks(app: App, manager: CarefulManager) -> None:
+    app.task(name=ADVANCE, pass_context=True, retry=RetryStrategy(wait=1))(_advance)
+    _add_periodic(app, "sweep", Periodic(min(5, settings.PLAYGROUND_WORKER_TIMEOUT / 3), partial(sweep, manager)))
+    for module in modules_of("playground.worker"):
+        if periodic := getattr(module, "PERIODIC", None):
+            _add_periodic(app, module.__name__.rpartition(".")[2], periodic)
+
+
+def cron_for(seconds: float) -> str:
+    """At least as often as asked, down to once a second. The sixth field is the second."""
+    if seconds < 60:
+        return f"* * * * * */{max(1, int(seconds))}"
+    if seconds < 3600:
+        return f"*/{int(seconds // 60)} * * * *"
+    return f"0 */{min(23, int(seconds // 3600))} * * *"
+
+
+async def sweep(manager: CarefulManager) -> None:
+    timeout = settings.PLAYGROUND_WORKER_TIMEOUT
+    # While the database was down, live workers could not send heartbeats either.
+    if await db(database_uptime) > timeout:
+        for job in await manager.get_stalled_jobs(seconds_since_heartbeat=timeout):
+            if (job.id, job.attempts) not in manager.in_hand:
+                if job.task_name == ADVANCE:
+                    logger.warning("The worker of turn %s went silent, so another takes over", job.task_kwargs["turn"])
+                await manager.give_up(job)
+    # A database that came from SQLite has none, and a takeover can lose one.
+    for turn_id in await db(turns_without_jobs):
+        await db(dispatch, turn_id)
+
+
+async def _advance(context: JobContext, turn: str) -> None:
+    job = context.job
+    try:
+        # Its worker may have died after parking the turn. If so, a newer job has it, and must not be disturbed.
+        if not (job.attempts and await db(has_newer_job, UUID(turn), job.id or 0)):
+            await advance(UUID(turn))
+    except Drained:
+        raise
+    except Exception as error:
+        logger.warning("Turn %s could not be stored, and is tried again: %r", turn, error, exc_info=not is_outage(error))
+        raise
+
+
+def _add_periodic(app: App, name: str, periodic: Periodic) -> None:
+    busy = False
+
+    async def run(timestamp: int) -> None:
+        nonlocal busy
+        if busy:
+            return
+        busy = True
+        try:
+            await periodic.run()
+        except Exception as error:
+            if not is_outage(error):
+                logger.exception("The background job %s failed", name)
+        finally:
+            busy = False
+
+    # Ahead of turns, so that a long queue does not hold up deadlines or the sweep.
+    task = app.task(name=f"periodic:{name}", queueing_lock=name, priority=1)(run)
+    app.periodic(cron=cron_for(periodic.seconds))(task)
