@@ -14,7 +14,7 @@ class Shares(ReadOnly, admin.ModelAdmin[Share]):
     list_filter = ["user", "include_payloads", "include_context", "signed_in_only"]
     list_select_related = ["turn", "user"]
     ordering = ["-created_at"]
-    fields = [*list_display, "signed_in_only", "revoked_at"]
+    exclude = ["snapshot", "digest"]
     actions = ["revoke"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Share]:

@@ -62,10 +62,12 @@ class Timeline:
     def stretches(self) -> list[Span]:
         """The turn cut into pieces that do not overlap. While a tool runs, nobody is waiting for you."""
         spans = [span for entry in self.entries for span in entry.spans]
-        pieces = []
+        pieces: list[Span] = []
         for start, end in pairwise(sorted({edge for span in spans for edge in (span.start, span.end)})):
             kinds = {span.kind for span in spans if span.start <= start and end <= span.end}
-            pieces += [Span(kind, start, end) for kind in (TOOL, YOU, MODEL) if kind in kinds][:1]
+            if kind := next((kind for kind in (TOOL, YOU, MODEL) if kind in kinds), ""):
+                goes_on = pieces and (pieces[-1].kind, pieces[-1].end) == (kind, start)
+                pieces.append(Span(kind, pieces.pop().start if goes_on else start, end))
         return pieces
 
     @property

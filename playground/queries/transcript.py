@@ -132,7 +132,7 @@ def _add_parts(views: dict[UUID, TurnView], since: int) -> None:
 
 def _add_remarks(views: dict[UUID, TurnView]) -> None:
     events = list(Event.objects.filter(turn__in=views, kind__in=REMARKS))
-    given = {event.call_id: event.data["grant"] for event in events if event.kind == EventKind.GRANT_CREATED}
+    given = {event.call_id: event.data["grant"] for event in events if event.call_id}
     rows, standing = {}, set()
     if given:
         calls = ToolCall.objects.filter(pk__in=given).select_related("turn").defer(*_UNSHOWN)

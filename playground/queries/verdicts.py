@@ -11,8 +11,8 @@ from playground.models.sessions import Turn
 def verdict_on(turn: Turn, subject: Subject) -> tuple[Verdict, Grant | None]:
     """The gate's word on a call now, and the grant that allowed it, if one did."""
     session = turn.session
-    head = Agent.objects.filter(pk=session.agent_id).values("head_id")
-    newer = Revision.objects.filter(pk__in=head).exclude(pk=turn.revision_id).first()
+    head = Agent.objects.filter(pk=session.agent_id).exclude(head=turn.revision_id).values("head_id")
+    newer = Revision.objects.filter(pk__in=head).first()
     key = {
         "user_id": session.user_id,
         "agent_id": session.agent_id,

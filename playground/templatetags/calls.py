@@ -13,6 +13,7 @@ from resolver import make_visible, strip_fence
 register = template.Library()
 
 INLINE_CHARS = 2_000
+ONE_LINE_CHARS = 80
 ICONS = {
     CallState.PENDING: "circle-dashed",
     CallState.WAITING: "circle-dot",
@@ -41,7 +42,9 @@ def state_icon(state: str) -> str:
 
 @register.filter
 def input_clip(call: ToolCall) -> Clip:
-    text = json.dumps(call.input, indent=2, ensure_ascii=False)
+    text = json.dumps(call.input, ensure_ascii=False)
+    if ONE_LINE_CHARS < len(text) <= 10 * INLINE_CHARS:
+        text = json.dumps(call.input, indent=2, ensure_ascii=False)
     return Clip(text[:INLINE_CHARS], len(text) if len(text) > INLINE_CHARS else 0)
 
 

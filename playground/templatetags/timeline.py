@@ -34,6 +34,11 @@ def seconds_of(span: Span | dict[str, Any]) -> float:
 
 
 @register.filter
+def tenths(seconds: float) -> float:
+    return round(seconds, 1)
+
+
+@register.filter
 def moment(value: datetime | str) -> datetime:
     return datetime.fromisoformat(value) if isinstance(value, str) else value
 

@@ -60,6 +60,8 @@ def when(moment: datetime | None) -> str:
 
 @register.filter
 def duration(seconds: float) -> str:
+    if 0 < seconds < 0.0995:
+        return f"{max(1, round(seconds * 1000))} ms"
     if seconds < 59.95:
         return f"{seconds:.1f} s"
     minutes, rest = divmod(round(seconds), 60)

@@ -21,7 +21,7 @@ COLUMNS = ("user", "agent", "outcome", "by", "tool", "sentence", "detail", "why"
 
 class FilterForm(forms.Form):
     outcome = forms.ChoiceField(choices={"": "Any", **OUTCOMES}, required=False)
-    basis = forms.ChoiceField(label="Decided by", choices={"": "Anyone", **BASES}, required=False)
+    basis = forms.ChoiceField(label="Decided by", choices=[("", "Anyone"), *BASES.items()], required=False)
     agent = forms.UUIDField(required=False)
     tool = forms.CharField(required=False, widget=forms.TextInput({"type": "search", "placeholder": "builtin:bash"}))
     since = forms.DateField(label="From (UTC)", required=False, widget=forms.DateInput({"type": "date"}))

@@ -42,7 +42,7 @@ export function reveal(element) {
     box.open = true;
     holdOpenState(box);
   }
-  element.scrollIntoView({ block: "center" });
+  element.scrollIntoView({ block: element.matches(".turn") ? "start" : "center" });
   element.focus({ preventScroll: true });
   lastTop = view.scrollTop;
   settle();

@@ -94,6 +94,8 @@ async def _stream(address: Address, request: StepRequest) -> AsyncGenerator[Stre
                 case ai.PartStartEvent(part=ai.TextPart() as part):
                     if text := joiner.gap_before(part) + part.content:
                         yield TextDelta(storable(text))
+                case ai.PartStartEvent(part=ai.ToolCallPart()):
+                    yield TextDelta("")  # a step that only makes calls has a first token too
                 case ai.PartStartEvent(part=ai.ThinkingPart(content=text)) if text:
                     yield ReasoningDelta(storable(text))
         response = stream.get()
