@@ -12,6 +12,7 @@ from playground.domain import disks
 from playground.domain.rates import Allowances
 from playground.models.accounts import digest_of
 from playground.web.errors import error_response
+from playground.web.sign_in import address_of
 
 logger = logging.getLogger(__name__)
 
@@ -45,4 +46,4 @@ def _client(request: HttpRequest) -> str:
         return f"token:{digest_of(token)}"
     if request.user.is_authenticated:
         return f"user:{request.user.pk}"
-    return f"address:{request.META.get('REMOTE_ADDR')}"
+    return f"address:{address_of(request)}"

@@ -1,0 +1,70 @@
+"""Measures the playground beside Chainlit and Gradio, and says which targets hold."""
+
+import argparse
+import asyncio
+import json
+import os
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from benchmarks.speed import growth, pages, peers
+from benchmarks.speed.approvals import approvals
+from benchmarks.speed.ours import playground
+from benchmarks.speed.processes import scripted_model
+from benchmarks.speed.streams import streams
+from benchmarks.speed.targets import verdicts
+from benchmarks.speed.workers import with_workers
+
+PARTS = ["pages", *peers.VERSIONS, "approvals", "streams", "storage", "waiting", "workers"]
+
+
+def measure(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[str, Any]]:
+    def wanted(*parts: str) -> list[str]:
+        return [part for part in parts if part in options.parts]
+
+    with scripted_model(scratch) as model:
+        for name in wanted(*peers.VERSIONS):
+            yield name, pages.peer_pages(name, options.peers, scratch, model, 300)
+        if wanted("pages", "approvals", "storage", "streams"):
+            with playground(scratch, model) as ours:
+                if wanted("pages"):
+                    yield "pages", pages.our_pages(ours, options.turns, options.rounds)
+                if wanted("approvals"):
+                    yield "approvals", approvals(ours, 4 * options.rounds + 1)
+                if wanted("storage"):
+                    yield "storage", growth.storage(ours, 10)
+                if wanted("streams"):
+                    yield "streams", {str(n): asyncio.run(streams(ours, n, options.seconds)) for n in options.streams}
+        if wanted("waiting"):
+            with playground(scratch, model) as empty, playground(scratch, model) as full:
+                yield "waiting", growth.waiting(empty, full, 10_000, 4 * options.seconds)
+        if wanted("workers"):
+            yield "workers", with_workers(scratch, model, options.seconds)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--peers", type=Path, default=platformdirs.user_cache_path("agent-playground") / "peers")
+    parser.add_argument("--rounds", type=int, default=3, help="How often each of our replies is measured.")
+    parser.add_argument("--seconds", type=float, default=5, help="How long each set of streams is measured.")
+    parser.add_argument("--turns", type=int, nargs="+", default=[0, 300, 3000], help="Lengths of session.")
+    parser.add_argument("--streams", type=int, nargs="+", default=[1, 50, 100, 150], help="Numbers of streams.")
+    options, results, began = parser.parse_args(), {}, time.monotonic()
+    print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.2f}", flush=True)
+    with tempfile.TemporaryDirectory(prefix="playground-speed-") as scratch:
+        for name, figures in measure(options, Path(scratch)):
+            results[name] = figures
+            rounded = json.loads(json.dumps(figures), parse_float=lambda text: float(f"{float(text):.4g}"))
+            when = f"at {time.monotonic() - began:.0f} s, load average {os.getloadavg()[0]:.2f}"
+            print(f"{name} ({when}): {json.dumps(rounded)}", flush=True)
+    print("", *verdicts(results), sep="\n")
+
+
+if __name__ == "__main__":
+    main()

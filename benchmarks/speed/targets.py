@@ -1,0 +1,39 @@
+"""Each target is a ratio of two figures from the same run."""
+
+from collections.abc import Iterator
+from typing import Any
+
+PEERS = ["chainlit", "gradio"]
+# What is compared, our figure, the figures whose least it is divided by, and the most that the ratio may be.
+TARGETS: list[tuple[str, str, list[str], float]] = [
+    ("Reply, browser CPU", "pages.0.reply.browser_cpu", [f"{peer}.reply.browser_cpu" for peer in PEERS], 0.1),
+    ("Reply, server CPU", "pages.0.reply.server_cpu", [f"{peer}.reply.server_cpu" for peer in PEERS], 1),
+    *(
+        (f"Reply after {turns} turns, {name}", f"pages.{turns}.reply.{figure}", [f"pages.0.reply.{figure}"], 1.25)
+        for turns in (300, 3000)
+        for name, figure in [("browser CPU", "browser_cpu"), ("bytes", "bytes")]
+    ),
+    ("Opening 300 turns, browser CPU", "pages.300.open.browser_cpu", [f"{p}.open.browser_cpu" for p in PEERS], 0.2),
+    ("Opening 3000 turns and 300, queries", "pages.3000.queries", ["pages.300.queries"], 1),
+    ("50 streams, p95 delay", "streams.50.p95_ms", ["streams.1.p95_ms"], 3),
+    ("Approve in a page", "approvals.page_start_ms", ["approvals.page_healthz_ms"], 10),
+    ("Approve through the API", "approvals.api_start_ms", ["approvals.api_healthz_ms"], 10),
+    ("10,000 waiting turns, idle CPU", "waiting.10000.core_share", ["waiting.0.core_share"], 1.1),
+    ("10,000 waiting turns, memory", "waiting.10000.megabytes", ["waiting.0.megabytes"], 1.1),
+    ("Stored bytes at ten times the turns", "storage.100", ["storage.10"], 10.5),
+]
+
+
+def verdicts(results: dict[str, Any]) -> Iterator[str]:
+    for name, ours, others, most in TARGETS:
+        try:
+            ratio = _figure(results, ours) / min(_figure(results, other) for other in others)
+        except KeyError:
+            continue  # That part was not run.
+        yield f"{'holds' if ratio <= most else 'MISS '}  {name}: {ratio:.3g} (at most {most})"
+
+
+def _figure(results: Any, path: str) -> float:
+    for key in path.split("."):
+        results = results[key]
+    return float(results)
