@@ -38,8 +38,10 @@ def run_report(view: TurnView) -> dict[str, Any]:
     }
     if view.turn.at_ceiling:
         report["note"] = "It reached its limit of steps, so it may not have finished."
-    if len(view.reply) > REPLY_CHARS or len(view.rows) > CALLS or len(view.errors) > ERRORS:
-        report["more"] = "This is cut. Give `run` and `part` to query_spans for the whole reply, calls or errors."
+    texts = [view.turn.message, *(error.data["detail"] for error in view.errors)]
+    too_many = len(view.rows) > CALLS or len(view.errors) > ERRORS
+    if too_many or len(view.reply) > REPLY_CHARS or max(map(len, texts)) > EXCERPT_CHARS:
+        report["more"] = "This is cut. Give `run` and `part` to query_spans for the whole message, reply, calls or errors."
     return report
 
 

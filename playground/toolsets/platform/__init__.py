@@ -1,10 +1,10 @@
 """The tools with which an agent works on itself. They act for the session's user, on the session's own agent."""
 
-from playground.toolsets.platform import setup, trials
+from playground.toolsets.platform import runs, setup, trials, trigger_lists, triggers
 from playground.toolsets.platform.operations import tool_for
 from playground.toolsets.tool import Tool, TurnContext
 
-OPERATIONS = [*setup.OPERATIONS, *trials.OPERATIONS]
+OPERATIONS = [operation for module in (setup, trials, runs, trigger_lists, triggers) for operation in module.OPERATIONS]
 
 
 async def tools(context: TurnContext) -> list[Tool]:

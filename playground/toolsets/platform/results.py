@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any, TypeVar
+from uuid import UUID
 
 from django.db.models import Model, QuerySet
 
@@ -13,6 +14,7 @@ from playground.toolsets.tool import Arguments
 M = TypeVar("M", bound=Model)
 
 PAGE = 20
+PART_CHARS = 15_000
 OFFSET = {"offset": {"type": "integer", "minimum": 0, "maximum": 10**9, "description": "How many to skip."}}
 PAGED = f"Gives {PAGE} at a time, with the total; pass offset for the rest."
 
@@ -36,6 +38,20 @@ def more(offset: int, shown: int, total: int, noun: str = "") -> dict[str, Any]:
     if end >= total:
         return {}
     return {"more": f"These are {noun + ' ' if noun else ''}{offset + 1} to {end} of {total}. Go on with offset={end}."}
+
+
+def part_of(whole: str, arguments: Arguments) -> dict[str, Any]:
+    offset = int(arguments.get("offset", 0))
+    part = whole[offset : offset + PART_CHARS]
+    return {"text": part} | more(offset, len(part), len(whole), "characters")
+
+
+def id_in(text: str) -> list[UUID]:
+    """For `pk__in`, so that text which is no id finds nothing."""
+    try:
+        return [UUID(text.strip())]
+    except ValueError:
+        return []
 
 
 def _plain(value: object) -> str:

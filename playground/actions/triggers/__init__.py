@@ -1,0 +1,5 @@
+"""What starts a session with nobody there: a schedule, or a subscription to a signed webhook."""
+
+from playground.actions.triggers.deliveries import after_turn as on_turn_end
+
+__all__ = ["on_turn_end"]

@@ -1,0 +1,110 @@
+"""A firing's way to its session.
+
+A delivery, its session and its turn are stored in one transaction, under the trigger's lock and a unique key. So
+each starts exactly once, however many workers look. Locks go agent, trigger, session, and never the other way.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from playground.actions.queue import send_message
+from playground.actions.sessions import create_session
+from playground.bus.nudges import signal_user
+from playground.domain.errors import NotFound
+from playground.domain.states import ACTIVE_TURN
+from playground.domain.triggers.marking import marked_as_data
+from playground.models.sessions import Turn
+from playground.models.triggers import Delivery, Trigger
+from playground.queries.triggers import standing_triggers
+
+TURN_KEY = "playground:delivery"
+AT_ONCE = {Trigger.Kind.SCHEDULE.value: 1, Trigger.Kind.SUBSCRIPTION.value: 3}
+"""How many of one trigger's turns may be unfinished."""
+
+
+@contextmanager
+def changing(trigger_id: UUID) -> Iterator[Trigger]:
+    with transaction.atomic():
+        trigger = standing_triggers().select_for_update(no_key=True).filter(pk=trigger_id).first()
+        if trigger is None:
+            raise NotFound("This trigger has been removed.")
+        yield trigger
+        signal_user(trigger.agent.user_id, "triggers")
+
+
+def why_idle(trigger: Trigger) -> str:
+    """Why it may start nothing at all for now, or ""."""
+    if trigger.paused:
+        return "The trigger is paused."
+    if trigger.agent.archived:
+        return "The agent is archived."
+    return "" if trigger.agent.user.is_active else "The agent's owner has been deactivated."
+
+
+def room_in(trigger: Trigger) -> int:
+    return max(0, AT_ONCE[trigger.kind] - trigger.deliveries.filter(turn__status__in=ACTIVE_TURN).count())
+
+
+def deliver(trigger: Trigger, key: str, event: str, payload: str = "") -> Delivery:
+    """The trigger must be locked."""
+    delivery = trigger.deliveries.create(key=key, event=event, payload=payload, status=Delivery.Status.QUEUED)
+    start_queued(trigger)
+    delivery.refresh_from_db(fields=["status", "turn"])
+    return delivery
+
+
+def skip(trigger: Trigger, event: str, reason: str) -> None:
+    """The trigger must be locked. Skips in a row share a delivery, or the log would pile up in the sessions' stead."""
+    last = trigger.deliveries.order_by("-created_at").values("pk")[:1]
+    alike = Delivery.objects.filter(pk__in=last, status=Delivery.Status.SKIPPED, reason=reason)
+    if not alike.update(count=F("count") + 1, event=event, created_at=timezone.now()):
+        trigger.deliveries.create(event=event, status=Delivery.Status.SKIPPED, reason=reason)
+
+
+def start_queued(trigger: Trigger) -> None:
+    """The trigger must be locked."""
+    if why_idle(trigger):
+        return
+    for delivery in trigger.deliveries.filter(status=Delivery.Status.QUEUED).order_by("created_at")[: room_in(trigger)]:
+        title = f"{trigger.name} · {delivery.event}" if delivery.event else trigger.name
+        session = create_session(trigger.agent, title=title[:200], revision=trigger.revision)
+        delivery.turn = send_message(session, _message(trigger, delivery), key=TURN_KEY)
+        delivery.status = Delivery.Status.STARTED
+        delivery.save(update_fields=["turn", "status"])
+
+
+def release_deliveries() -> None:
+    """Makes up for a process that died between a turn's end and the start of the next delivery."""
+    queued = Delivery.objects.filter(status=Delivery.Status.QUEUED).values("trigger_id")
+    for trigger in standing_triggers().filter(pk__in=queued).select_related("agent__user"):
+        if not why_idle(trigger) and room_in(trigger):
+            _release(trigger.pk)
+
+
+def after_turn(turn: Turn) -> None:
+    if turn.idempotency_key == TURN_KEY:
+        for trigger_id in Delivery.objects.filter(turn=turn).values_list("trigger_id", flat=True):
+            _release_after_commit(trigger_id)
+
+
+def _release_after_commit(trigger_id: UUID) -> None:
+    transaction.on_commit(lambda: _release(trigger_id), robust=True)
+
+
+def _release(trigger_id: UUID) -> None:
+    with suppress(NotFound), changing(trigger_id) as trigger:
+        start_queued(trigger)
+
+
+def _message(trigger: Trigger, delivery: Delivery) -> str:
+    if trigger.is_schedule:
+        return f"{trigger.message}\n\n[Started by the schedule “{trigger.name}”, which was due on {delivery.event}.]"
+    named = f", on the event {delivery.event}" if delivery.event else ""
+    rest = f"If you have list_deliveries, it has the rest: delivery={delivery.pk},"
+    data = marked_as_data(delivery.payload, rest=rest)
+    return f"{trigger.message}\n\n[Started by the trigger “{trigger.name}”{named}.]\n\n{data}"

@@ -1,0 +1,99 @@
+"""What a subscription does with a request, and the test that waits for one."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import timedelta
+from uuid import UUID
+
+from django.utils import timezone
+
+from playground.actions.outcomes import finish_parked_call
+from playground.actions.parking import park, still_running
+from playground.actions.triggers.deliveries import changing, deliver, skip, why_idle
+from playground.bus.nudges import signal_user
+from playground.domain.errors import Conflict, NotFound, Refusal, TooLarge, TooMany
+from playground.domain.tools import Parked, ToolResult
+from playground.domain.triggers.marking import marked_as_data
+from playground.domain.triggers.webhooks import BODY_BYTES, HookEvent, verified_event
+from playground.models.triggers import Delivery, Trigger
+from playground.queries.triggers import calls_testing
+
+MOST_QUEUED = 25
+SAMPLE_CHARS = 20_000
+_REFUSAL_GAP = timedelta(seconds=5)
+
+
+def receive(trigger: Trigger, headers: Mapping[str, str], body: bytes) -> Delivery:
+    assert trigger.secret is not None
+    try:
+        if len(body) > BODY_BYTES:
+            raise TooLarge(f"The body is larger than {BODY_BYTES:,} bytes.")
+        event = verified_event(trigger.secret.reveal(), headers, body)
+        with changing(trigger.pk) as current:
+            outcome = _take(current, event)
+    except Refusal as refusal:
+        _note_refusal(trigger, str(refusal))
+        raise
+    if isinstance(outcome, Refusal):
+        raise outcome  # only now, as the skip has to commit
+    return outcome
+
+
+def start_test(trigger: Trigger, session_id: UUID, call_id: UUID, *, seconds: int) -> Parked:
+    too_late = (
+        f"No signed event came within {seconds} seconds. list_subscriptions shows the last request that was refused, "
+        "and list_deliveries the events that were ignored."
+    )
+    with still_running(session_id, call_id) as call:
+        return park(call, Parked(seconds, too_late, trigger.get_absolute_url()), trigger=str(trigger.pk))
+
+
+def end_tests(trigger: Trigger, result: ToolResult) -> bool:
+    """Whether any test was still waiting."""
+    ended = False
+    for call in calls_testing(trigger):
+        with suppress(NotFound):
+            ended |= finish_parked_call(call, result)
+    return ended
+
+
+def _take(trigger: Trigger, event: HookEvent) -> Delivery | Refusal:
+    if trigger.deliveries.filter(key=event.key).exists():
+        raise Conflict("This event has been received already, so it was refused as a replay.")
+    wanted = event.is_among(trigger.events) or event.is_ping
+    if wanted and (tested := _hand_to_tests(trigger, event)):
+        return tested
+    if event.is_ping or not wanted:
+        reason = "A ping only checks the connection." if event.is_ping else "The trigger does not take this event."
+        return trigger.deliveries.create(key=event.key, event=event.name, status=Delivery.Status.IGNORED, reason=reason)
+    # A skip keeps no key, so the sender can try the same event again later.
+    if reason := why_idle(trigger):
+        skip(trigger, event.name, reason)
+        return Conflict(reason)
+    if trigger.deliveries.filter(status=Delivery.Status.QUEUED).count() >= MOST_QUEUED:
+        reason = f"{MOST_QUEUED} events were already queued behind unfinished sessions."
+        skip(trigger, event.name, reason)
+        return TooMany(f"{reason} Send it again later.")
+    return deliver(trigger, event.key, event.name, event.payload)
+
+
+def _hand_to_tests(trigger: Trigger, event: HookEvent) -> Delivery | None:
+    reason = "It went to a test, so the agent was not run."
+    delivery = Delivery(
+        trigger=trigger, key=event.key, event=event.name, payload=event.payload, status="tested", reason=reason
+    )
+    rest = f"list_deliveries has the rest: delivery={delivery.pk},"
+    sample = marked_as_data(event.payload, most=SAMPLE_CHARS, rest=rest)
+    named = f" ({event.name})" if event.name else ""
+    if not end_tests(trigger, ToolResult(f"A signed event came{named}. The agent was not run on it.\n{sample}")):
+        return None
+    delivery.save()
+    return delivery
+
+
+def _note_refusal(trigger: Trigger, why: str) -> None:
+    """Anyone can send a request, so a flood of bad ones must not become a flood of writes."""
+    now = timezone.now()
+    if trigger.refused_at is None or now - trigger.refused_at > _REFUSAL_GAP:
+        Trigger.objects.filter(pk=trigger.pk).update(refused_at=now, refused_why=why)
+        signal_user(trigger.agent.user_id, "triggers")

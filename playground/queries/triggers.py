@@ -1,0 +1,47 @@
+"""Triggers and their deliveries are private to the agent's user."""
+
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+
+from playground.domain.errors import NotFound
+from playground.domain.tools import PLAYGROUND
+from playground.models.agents import Agent
+from playground.models.calls import ToolCall
+from playground.models.triggers import Delivery, Trigger
+
+
+def standing_triggers() -> QuerySet[Trigger]:
+    return Trigger.objects.filter(removed_at=None).order_by("created_at")
+
+
+def triggers_of(agent: Agent) -> QuerySet[Trigger]:
+    return standing_triggers().filter(agent=agent).select_related("revision", "agent__head")
+
+
+def trigger_of(user: User, trigger_id: UUID) -> Trigger:
+    """A removed one too, as rows in old sessions link to it."""
+    triggers = Trigger.objects.filter(agent__user=user, pk=trigger_id).select_related("revision", "agent__head")
+    if (trigger := triggers.first()) is None:
+        raise NotFound("There is no such trigger.")
+    return trigger
+
+
+def subscription_at(trigger_id: UUID) -> Trigger:
+    hooks = standing_triggers().filter(pk=trigger_id, secret__isnull=False).select_related("secret", "agent")
+    if (trigger := hooks.first()) is None:
+        raise NotFound("There is no such webhook. It may have been removed.")
+    return trigger
+
+
+def deliveries_of(agent: Agent) -> QuerySet[Delivery]:
+    """Newest first, without their payloads."""
+    deliveries = Delivery.objects.filter(trigger__agent=agent).select_related("trigger", "turn__revision")
+    return deliveries.defer("payload", "turn__message").order_by("-created_at")
+
+
+def calls_testing(trigger: Trigger) -> QuerySet[ToolCall]:
+    """The calls that wait for its next event."""
+    parked = ToolCall.objects.filter(parked_until__isnull=False, source=PLAYGROUND, tool_name="test_subscription")
+    return parked.filter(data__trigger=str(trigger.pk)).order_by("session_id")

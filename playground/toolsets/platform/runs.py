@@ -1,0 +1,149 @@
+"""Looking through the user's past runs, and annotating one. A run is a turn."""
+
+import json
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from playground.actions.annotations import annotate
+from playground.domain.errors import Invalid, NotFound
+from playground.domain.events import EventKind
+from playground.domain.states import CallState, TurnStatus
+from playground.domain.titles import title_for
+from playground.domain.tools import Preview, ToolResult
+from playground.models.agents import Agent
+from playground.models.calls import ToolCall
+from playground.models.events import Event
+from playground.models.sessions import Turn
+from playground.queries.rows import row_of
+from playground.queries.runs import CALLS, ERRORS, REPLY_CHARS, call_facts, excerpt, run_facts, run_report
+from playground.queries.transcript import TurnView, views_of
+from playground.toolsets.platform.operations import Operation, Plan, text
+from playground.toolsets.platform.results import OFFSET, PAGED, PART_CHARS, id_in, listing, part_of, result
+from playground.toolsets.tool import Arguments, RunningCall, TurnContext
+
+NOTE_CHARS = 4_000
+MOST_ANNOTATIONS = 100
+PARTS = ("message", "reply", "calls", "errors", "annotations")
+
+
+def _runs(context: TurnContext) -> QuerySet[Turn]:
+    turns = Turn.objects.filter(session__user=context.user, started_at__isnull=False)
+    return turns.select_related("revision", "session__agent").order_by("-started_at")
+
+
+def _run(context: TurnContext, run: str) -> Turn:
+    if (turn := _runs(context).filter(pk__in=id_in(run)).first()) is None:
+        raise NotFound(f"There is no run “{run}”. See them with query_spans.")
+    return turn
+
+
+def _query(context: TurnContext, call: RunningCall) -> ToolResult:
+    arguments = call.arguments
+    if "call" in arguments:
+        return _call(context, arguments)
+    if "run" not in arguments:
+        return listing(_matching(context, arguments), arguments, _show, ("run", "runs"))
+    view = views_of([_run(context, arguments["run"])])[0]
+    if "part" in arguments:
+        return result(**part_of(_part(view, arguments["part"]), arguments))
+    return result(**run_report(view), annotation_count=view.turn.annotations.count())
+
+
+def _matching(context: TurnContext, arguments: Arguments) -> QuerySet[Turn]:
+    turns, wanted = _runs(context).exclude(pk=context.turn.pk), arguments.get("agent", str(context.agent.pk))
+    if wanted != "all":
+        agents = Agent.objects.filter(Q(pk__in=id_in(wanted)) | Q(name=wanted), user=context.user)
+        if not agents.exists():
+            raise NotFound(f"There is no agent “{wanted}”. See them with query_workflows.")
+        turns = turns.filter(session__agent__in=agents)
+    if "status" in arguments:
+        turns = turns.filter(status=arguments["status"])
+    if "query" in arguments:
+        turns = turns.filter(message__icontains=arguments["query"])
+    if arguments.get("troubled"):
+        kinds = (EventKind.ERROR, EventKind.CALL_FAILED, EventKind.CALL_UNKNOWN)
+        turns = turns.filter(pk__in=Event.objects.filter(session__user=context.user, kind__in=kinds).values("turn"))
+    return turns
+
+
+def _show(turns: list[Turn]) -> list[dict[str, Any]]:
+    return [
+        run_facts(view)
+        | {"agent": view.turn.session.agent.name, "session": view.turn.session.title, "at": view.turn.started_at}
+        | {"failed_calls": sum(row.call.state == CallState.FAILED for row in view.rows)}
+        | ({"first_error": excerpt(view.errors[0].data["headline"])} if view.errors else {})
+        for view in views_of(turns)
+    ]
+
+
+def _part(view: TurnView, part: str) -> str:
+    if part in ("message", "reply"):
+        return view.reply if part == "reply" else view.turn.message
+    lines: list[Any] = list(view.turn.annotations.values("score", "note", "author"))
+    if part == "calls":
+        lines = [call_facts(row) for row in view.rows]
+    elif part == "errors":
+        lines = [{name: error.data[name] for name in ("headline", "detail", "source")} for error in view.errors]
+    return "\n".join(json.dumps(line, ensure_ascii=False) for line in lines)
+
+
+def _call(context: TurnContext, arguments: Arguments) -> ToolResult:
+    calls = ToolCall.objects.filter(session__user=context.user, pk__in=id_in(arguments["call"]))
+    if (call := calls.select_related("turn").first()) is None:
+        raise NotFound(f"There is no call “{arguments['call']}”. query_spans gives the calls of a run.")
+    whole = f"Input: {json.dumps(call.input, ensure_ascii=False)}\nOutput:\n{call.whole_output}"
+    return result(sentence=row_of(call).sentence, tool=call.tool, state=call.state, **part_of(whole, arguments))
+
+
+def _annotated(context: TurnContext, arguments: Arguments) -> Turn:
+    turn = _run(context, arguments.get("run", str(context.turn.pk)))
+    if "score" not in arguments and not arguments.get("note", "").strip():
+        raise Invalid("Give a score, a note or both.")
+    if turn.annotations.count() >= MOST_ANNOTATIONS:
+        raise Invalid(f"A run can have at most {MOST_ANNOTATIONS} annotations. Read them with query_spans.")
+    return turn
+
+
+def _plan(context: TurnContext, arguments: Arguments) -> Plan:
+    turn = _annotated(context, arguments)
+    return Plan(Preview(subject=f"{turn.session.agent.name}: {title_for(turn.message)}", note="shown in the inspector"))
+
+
+def _annotate(context: TurnContext, call: RunningCall) -> ToolResult:
+    turn, score = _annotated(context, call.arguments), call.arguments.get("score")
+    annotate(turn, by=context.agent, call_id=call.id, score=score, note=call.arguments.get("note", "").strip())
+    link = f"{turn.session.get_absolute_url()}?mode=build&inspect={turn.pk}&turn={turn.pk}"
+    return result("" if score is None else f"Score {score:g}", link=link, annotated=turn.pk)
+
+
+OPERATIONS = [
+    Operation(
+        "query_spans",
+        f"List past runs (one for each message), newest first. {PAGED} With run, gives that run's first {CALLS} calls, "
+        f"{ERRORS} errors and {REPLY_CHARS:,} characters of its reply. With run and part, or with call, gives the "
+        f"whole text, {PART_CHARS:,} characters at a time from offset.",
+        _query,
+        {
+            "agent": text('A name or id from query_workflows, or "all". Default: this agent.'),
+            "status": {"type": "string", "enum": [status.value for status in TurnStatus if status != TurnStatus.QUEUED]},
+            "troubled": {"type": "boolean", "description": "Only runs with an error or a failed call."},
+            "query": text("Text in the run's message."),
+            "run": text("A run's id."),
+            "part": {"type": "string", "enum": list(PARTS)},
+            "call": text("A call's id, for its input and output."),
+            **OFFSET,
+        },
+    ),
+    Operation(
+        "annotate_trace",
+        "Give a run a score, a note or both. The user sees them in the inspector.",
+        _annotate,
+        {
+            "run": text("An id from query_spans or test_run. Default: this run."),
+            "score": {"type": "number", "minimum": 0, "maximum": 1, "description": "0 is worst and 1 is best."},
+            "note": text("What was good or bad.", NOTE_CHARS),
+        },
+        plan=_plan,
+    ),
+]

@@ -1,0 +1,95 @@
+"""What a person does to a trigger."""
+
+from collections.abc import Mapping
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from playground.actions.triggers import setup
+from playground.domain.errors import Invalid, NotFound, Refusal
+from playground.domain.triggers.schedules import parse_schedule, zone_names
+from playground.models.triggers import Trigger
+from playground.queries.agents import agent_of
+from playground.queries.triggers import standing_triggers, trigger_of
+from playground.web.requests import PageRequest
+
+FIELDS = ("name", "message", "cron", "timezone", "events")
+_CHANGED = {"HX-Trigger": "changed:triggers"}
+
+
+@require_http_methods(["GET", "POST"])
+def new(request: PageRequest, agent_id: UUID, kind: str) -> HttpResponse:
+    trigger = setup.new_trigger(agent_of(request.user, agent_id), kind)
+    zones = standing_triggers().filter(agent__user=request.user, kind=kind).values_list("zone", flat=True)
+    trigger.cron = "0 9 * * 1-5"
+    trigger.zone = zone_names().get(request.GET.get("zone", "").lower()) or zones.last() or "UTC"
+    return _form(request, trigger, is_new=True)
+
+
+@require_http_methods(["GET", "POST"])
+def edit(request: PageRequest, trigger_id: UUID) -> HttpResponse:
+    return _form(request, trigger_of(request.user, trigger_id), is_new=False)
+
+
+def _form(request: PageRequest, trigger: Trigger, *, is_new: bool) -> HttpResponse:
+    stored = (trigger.name, trigger.message, trigger.cron, trigger.zone, ", ".join(trigger.events))
+    values, fault = dict(zip(FIELDS, stored, strict=True)), ""
+    if request.method == "POST":
+        values = {name: request.POST.get(name, "") for name in FIELDS}
+        name, message, cron, zone, events = values.values()
+        try:
+            names = events.replace(",", " ").split()
+            setup.save_trigger(setup.fill_trigger(trigger, name=name, message=message, cron=cron, zone=zone, events=names))
+        except Refusal as refusal:
+            fault = str(refusal)
+        else:
+            return HttpResponse(headers=_CHANGED)  # an empty slot is a closed form
+    context = {"trigger": trigger, "values": values, "fault": fault, "is_new": is_new}
+    if trigger.is_schedule:
+        context |= {"zones": zone_names().values(), **({} if fault else _forecast(values))}
+    return render(request, "triggers/_form.html", context)
+
+
+@require_GET
+def forecast(request: PageRequest) -> HttpResponse:
+    return render(request, "triggers/_forecast.html", _forecast(request.GET.dict()))
+
+
+def _forecast(values: Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        schedule = parse_schedule(values.get("cron", ""), values.get("timezone", ""))
+    except Invalid as error:
+        return {"doubt": str(error)}
+    return {"words": schedule.words, "runs": [schedule.local(run) for run in schedule.runs_after(timezone.now())]}
+
+
+@require_POST
+def pause(request: PageRequest, trigger_id: UUID, paused: bool) -> HttpResponse:
+    setup.set_paused(trigger_of(request.user, trigger_id), paused=paused)
+    return HttpResponse(status=204, headers=_CHANGED)
+
+
+@require_POST
+def pin(request: PageRequest, trigger_id: UUID, number: int) -> HttpResponse:
+    """By number and not "the latest", so that it is the revision that the button named."""
+    trigger = trigger_of(request.user, trigger_id)
+    if (revision := trigger.agent.revisions.filter(number=number).first()) is None:
+        raise NotFound(f"This agent has no v{number}.")
+    setup.pin_trigger(trigger, revision)
+    return HttpResponse(status=204, headers=_CHANGED)
+
+
+@require_POST
+def renew(request: PageRequest, trigger_id: UUID) -> HttpResponse:
+    setup.renew_secret(trigger_of(request.user, trigger_id))
+    return HttpResponse()  # which empties the slot that may show the old one
+
+
+@require_POST
+def remove(request: PageRequest, trigger_id: UUID) -> HttpResponse:
+    setup.remove_trigger(trigger_of(request.user, trigger_id))
+    return HttpResponse(status=204, headers=_CHANGED)

@@ -1,0 +1,26 @@
+"""The address that a sender posts to. Its signature stands in for the sign-in and the CSRF token."""
+
+from uuid import UUID
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+
+from playground.actions.triggers.hooks import receive
+from playground.domain.errors import Refusal, TooMany
+from playground.domain.triggers.webhooks import BODY_BYTES
+from playground.queries.triggers import subscription_at
+
+
+@login_not_required
+@csrf_exempt
+@require_POST
+def receive_request(request: HttpRequest, trigger_id: UUID) -> JsonResponse:
+    try:
+        # One byte more than fits shows that a body is too large, whatever Content-Length says.
+        delivery = receive(subscription_at(trigger_id), request.headers, request.read(BODY_BYTES + 1))
+    except Refusal as refusal:
+        headers = {"Retry-After": "60"} if isinstance(refusal, TooMany) else {}
+        return JsonResponse({"detail": str(refusal)}, status=refusal.status, headers=headers)
+    return JsonResponse({"delivery": delivery.pk, "status": delivery.status}, status=202)

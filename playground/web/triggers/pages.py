@@ -1,0 +1,65 @@
+"""The list in the Configuration panel, and a trigger's own page."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET
+
+from playground.address import absolute_url
+from playground.domain.errors import NotFound
+from playground.domain.reach import reach_changes
+from playground.models.triggers import Delivery, Trigger
+from playground.queries.agents import agent_of
+from playground.queries.triggers import deliveries_of, trigger_of, triggers_of
+from playground.web.requests import PageRequest
+
+IN_PANEL = 3
+PER_PAGE = 50
+
+
+@dataclass(frozen=True)
+class Shown:
+    trigger: Trigger
+    deliveries: list[Delivery]
+    url: str
+
+    @property
+    def differences(self) -> str:
+        """Someone who has tightened the agent must not assume that its triggers have followed."""
+        return reach_changes(self.trigger.revision.config, self.trigger.agent.config)
+
+
+@require_GET
+@never_cache
+def listing(request: PageRequest, agent_id: UUID) -> HttpResponse:
+    agent = agent_of(request.user, agent_id)
+    shown = [
+        Shown(each, list(deliveries_of(agent).filter(trigger=each)[:IN_PANEL]), absolute_url(request, each.hook_path))
+        for each in triggers_of(agent)
+    ]
+    return render(request, "triggers/_list.html", {"agent": agent, "triggers": shown})
+
+
+@require_GET
+@never_cache
+def page(request: PageRequest, trigger_id: UUID) -> HttpResponse:
+    trigger = trigger_of(request.user, trigger_id)
+    log = Paginator(deliveries_of(trigger.agent).filter(trigger=trigger), PER_PAGE).get_page(request.GET.get("page"))
+    shown = Shown(trigger, list(log), absolute_url(request, trigger.hook_path))
+    return render(request, "triggers/page.html", {"shown": shown, "trigger": trigger, "log": log})
+
+
+@require_GET
+@never_cache
+def secret(request: PageRequest, trigger_id: UUID) -> HttpResponse:
+    """No page holds the secret until it is asked for."""
+    stored = trigger_of(request.user, trigger_id).secret
+    if stored is None:
+        raise NotFound("This trigger has no secret.")
+    if request.htmx:
+        return render(request, "triggers/_secret.html", {"secret": stored.reveal()})
+    return HttpResponse(stored.reveal(), "text/plain; charset=utf-8")

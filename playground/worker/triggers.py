@@ -1,0 +1,12 @@
+from playground.actions.triggers.deliveries import release_deliveries
+from playground.actions.triggers.schedules import fire_due_schedules
+from playground.models.threads import db
+from playground.worker.periodic import Periodic
+
+
+async def _tick() -> None:
+    await db(fire_due_schedules)
+    await db(release_deliveries)
+
+
+PERIODIC = Periodic(5, _tick)
