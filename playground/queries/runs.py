@@ -41,7 +41,9 @@ def run_report(view: TurnView) -> dict[str, Any]:
     texts = [view.turn.message, *(error.data["detail"] for error in view.errors)]
     too_many = len(view.rows) > CALLS or len(view.errors) > ERRORS
     if too_many or len(view.reply) > REPLY_CHARS or max(map(len, texts)) > EXCERPT_CHARS:
-        report["more"] = "This is cut. Give `run` and `part` to query_spans for the whole message, reply, calls or errors."
+        report["more"] = (
+            "This is cut. Give `run` and `part` to query_spans for the whole message, reply, calls or errors."
+        )
     return report
 
 

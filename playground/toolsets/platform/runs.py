@@ -126,7 +126,10 @@ OPERATIONS = [
         _query,
         {
             "agent": text('A name or id from query_workflows, or "all". Default: this agent.'),
-            "status": {"type": "string", "enum": [status.value for status in TurnStatus if status != TurnStatus.QUEUED]},
+            "status": {
+                "type": "string",
+                "enum": [status.value for status in TurnStatus if status != TurnStatus.QUEUED],
+            },
             "troubled": {"type": "boolean", "description": "Only runs with an error or a failed call."},
             "query": text("Text in the run's message."),
             "run": text("A run's id."),

@@ -3,14 +3,14 @@
 from typing import Any, get_args
 
 from playground.actions.agents import save_revision
-from playground.bus.nudges import signal_user
+from playground.actions.sessions import rename_session
 from playground.domain.config import STEP_CEILINGS, AgentConfig, Mode, Rule, Toolset
 from playground.domain.config_diff import changed_fields, config_diff
 from playground.domain.errors import Invalid, Refusal
 from playground.domain.reach import reach_changes
+from playground.domain.titles import checked_title
 from playground.domain.tools import Preview, ToolResult
 from playground.models.agents import Agent
-from playground.models.sessions import Session
 from playground.queries.agents import check_setup
 from playground.toolsets.platform.operations import Operation, Plan, text
 from playground.toolsets.platform.results import OFFSET, PAGED, listing, more, result
@@ -97,13 +97,12 @@ def _save(context: TurnContext, changes: dict[str, Any], message: str) -> ToolRe
 
 
 def _plan_title(context: TurnContext, arguments: Arguments) -> Plan:
-    return Plan(Preview(subject=arguments["title"]))
+    return Plan(Preview(subject=checked_title(arguments["title"])))
 
 
 def _retitle(context: TurnContext, call: RunningCall) -> ToolResult:
-    Session.objects.filter(pk=context.session.pk).update(title=call.arguments["title"])
-    signal_user(context.user.pk, "sessions")
-    return result(renamed_to=call.arguments["title"])
+    rename_session(context.session, call.arguments["title"])
+    return result(renamed_to=checked_title(call.arguments["title"]))
 
 
 OPERATIONS = [

@@ -43,7 +43,9 @@ def _form(request: PageRequest, trigger: Trigger, *, is_new: bool) -> HttpRespon
         name, message, cron, zone, events = values.values()
         try:
             names = events.replace(",", " ").split()
-            setup.save_trigger(setup.fill_trigger(trigger, name=name, message=message, cron=cron, zone=zone, events=names))
+            setup.save_trigger(
+                setup.fill_trigger(trigger, name=name, message=message, cron=cron, zone=zone, events=names)
+            )
         except Refusal as refusal:
             fault = str(refusal)
         else:
