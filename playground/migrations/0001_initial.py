@@ -546,6 +546,27 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='events', to='playground.toolcall'),
         ),
         migrations.CreateModel(
+            name='Trigger',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('kind', models.CharField(choices=[('schedule', 'Schedule'), ('subscription', 'Subscription')], max_length=12)),
+                ('name', models.CharField(max_length=100)),
+                ('message', models.TextField(help_text='What each session starts with.')),
+                ('paused', models.BooleanField(default=False)),
+                ('removed_at', models.DateTimeField(blank=True, null=True)),
+                ('cron', models.CharField(blank=True, max_length=200)),
+                ('zone', models.CharField(blank=True, max_length=100)),
+                ('next_run_at', models.DateTimeField(blank=True, db_index=True, help_text='Blank while paused.', null=True)),
+                ('events', models.JSONField(blank=True, default=list, help_text='The events that it takes. None means all.')),
+                ('refused_at', models.DateTimeField(blank=True, null=True)),
+                ('refused_why', models.TextField(blank=True, help_text='Only the latest, as anyone can send a request.')),
+                ('agent', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='triggers', to='playground.agent')),
+                ('revision', models.ForeignKey(help_text='What its sessions run.', on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.revision')),
+                ('secret', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='playground.secret')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Turn',
             fields=[
                 ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
@@ -645,6 +666,39 @@ class Migration(migrations.Migration):
             name='turn',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='events', to='playground.turn'),
         ),
+        migrations.CreateModel(
+            name='Delivery',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('key', models.CharField(blank=True, help_text='Its slot or event. Blank if that may come again.', max_length=100)),
+                ('status', models.CharField(choices=[('queued', 'Queued'), ('started', 'Started'), ('tested', 'Tested'), ('ignored', 'Ignored'), ('skipped', 'Skipped')], max_length=10)),
+                ('reason', models.TextField(blank=True, help_text='Why it started no session.')),
+                ('count', models.PositiveIntegerField(default=1, help_text='Firings skipped in a row share one delivery.')),
+                ('event', models.CharField(blank=True, help_text="The event's name, or the slot's local time.", max_length=100)),
+                ('payload', models.TextField(blank=True)),
+                ('trigger', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='deliveries', to='playground.trigger')),
+                ('turn', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='playground.turn')),
+            ],
+            options={
+                'verbose_name_plural': 'deliveries',
+            },
+        ),
+        migrations.CreateModel(
+            name='Annotation',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('score', models.FloatField(blank=True, help_text='From 0 to 1.', null=True)),
+                ('note', models.TextField(blank=True)),
+                ('author', models.CharField(help_text="The agent's name at the time.", max_length=200)),
+                ('call', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='playground.toolcall')),
+                ('turn', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='annotations', to='playground.turn')),
+            ],
+            options={
+                'ordering': ['created_at'],
+            },
+        ),
         migrations.AddConstraint(
             model_name='blob',
             constraint=models.UniqueConstraint(fields=('session', 'digest'), name='blob_once'),
@@ -693,6 +747,10 @@ class Migration(migrations.Migration):
             model_name='session',
             index=models.Index(fields=['user', '-active_at'], name='playground__user_id_f5ea33_idx'),
         ),
+        migrations.AddConstraint(
+            model_name='trigger',
+            constraint=models.UniqueConstraint(condition=models.Q(('removed_at', None)), fields=('agent', 'name'), name='trigger_name'),
+        ),
         migrations.AddIndex(
             model_name='turn',
             index=models.Index(fields=['session', 'position'], name='playground__session_2376aa_idx'),
@@ -728,5 +786,17 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='event',
             constraint=models.UniqueConstraint(fields=('session', 'seq'), name='event_seq'),
+        ),
+        migrations.AddIndex(
+            model_name='delivery',
+            index=models.Index(fields=['trigger', '-created_at'], name='playground__trigger_c8736c_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='delivery',
+            index=models.Index(condition=models.Q(('status', 'queued')), fields=['trigger'], name='queued_deliveries'),
+        ),
+        migrations.AddConstraint(
+            model_name='delivery',
+            constraint=models.UniqueConstraint(condition=models.Q(('key', ''), _negated=True), fields=('trigger', 'key'), name='delivered_once'),
         ),
     ]
