@@ -6,6 +6,7 @@ from typing import get_args
 from uuid import uuid4
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from jsonschema import Draft202012Validator
 
 from playground.domain import limits
@@ -14,6 +15,7 @@ from playground.domain.config import AgentConfig, Toolset
 from playground.domain.errors import Refusal
 from playground.domain.tools import Effect, ToolError, ToolResult
 from playground.engine.workspace import Workspace
+from playground.models.skills import SkillVersion
 from playground.toolsets.registry import tools_for
 from playground.toolsets.tool import RunningCall, TurnContext
 from resolver import describe
@@ -33,6 +35,7 @@ OVERLAPS = [
     ("create_property", "update_property"),
     ("write", "edit"),
     ("ls", "glob"),
+    ("ask_user", "request_input"),
     ("rename_agent", "commit_revision"),
 ]
 """Pairs of which either could do some of the other's job."""
@@ -60,7 +63,10 @@ class Registry:
 
 @pytest.fixture
 def registry(server, chat, model):
-    chat.configure(toolsets=list(get_args(Toolset)))
+    manifest = b"---\nname: release-notes\ndescription: Writes release notes.\n---\nBegin with the date.\n"
+    chat.post("/skills/upload", (302,), file=SimpleUploadedFile("SKILL.md", manifest))
+    skill = SkillVersion.objects.get()
+    chat.configure(toolsets=list(get_args(Toolset)), skills=[str(skill.pk)])
     model.says("Ready.")
     turn = chat.send().reaches("completed").row
     (chat.workspace / "plan.txt").write_text("Read more.")
@@ -100,7 +106,7 @@ def made_up(schema):
 
 
 def test_each_tool_has_a_sound_schema_a_sentence_and_for_a_write_a_preview(registry):
-    assert {"read", "ask_user", "create_page", "discover_tools"} <= registry.tools.keys()
+    assert {"read", "ask_user", "create_page", "discover_tools", "read_skill"} <= registry.tools.keys()
     faults = []
     for name, tool in registry.tools.items():
         Draft202012Validator.check_schema(tool.spec.schema)
@@ -157,6 +163,10 @@ def test_an_unknown_name_gets_an_error_that_points_to_a_tool_with_the_answer(reg
             arguments["path"] = made_up({})
         result = registry.call(spec.name, arguments)
         if not (getattr(result, "is_error", False) and UNKNOWN in result.text):
+            continue
+        if spec.name == "read_skill":
+            # Nothing else lists skills, so the error itself must.
+            assert "release-notes" in result.text
             continue
         readers = [name for name in registry.named_in(result.text) if registry.tools[name].spec.effect is Effect.READ]
         answers = [registry.call(name, {}) for name in readers if not registry.tools[name].spec.schema.get("required")]
