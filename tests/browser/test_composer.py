@@ -5,9 +5,10 @@ import pytest
 from playwright.sync_api import expect
 
 from playground.actions.sessions import create_session
-from tests.fixtures.browser import live, serious_faults
+from tests.fixtures.browser import live
 from tests.fixtures.chat import eventually
 from tests.fixtures.pictures import png
+from tests.fixtures.themes import faults_in_either_theme
 
 HAND_OVER = """([kind, text, files]) => {
   const data = new DataTransfer();
@@ -126,9 +127,9 @@ def test_links_code_and_quotes_look_alike_before_and_after_sending(page, box, ch
         style = "node => ['color', 'backgroundColor', 'textDecorationLine', 'borderLeftWidth'].map(name => getComputedStyle(node)[name])"  # noqa: E501
         return [page.locator(selector).evaluate(style)[: 3 if at == 3 else 4] for at, selector in enumerate(selectors)]
 
-    typed = looks(".mirror .address", ".mirror .span", ".mirror .quoted", ".mirror .fenced")
     assert page.evaluate("mirror.scrollHeight === message.scrollHeight")
-    assert not serious_faults(page)
+    assert not faults_in_either_theme(page)
+    typed = looks(".mirror .address", ".mirror .span", ".mirror .quoted", ".mirror .fenced")
     box.press("Enter")
 
     assert looks(".bubble a", ".bubble p code", ".bubble blockquote", ".bubble .code") == typed
@@ -142,7 +143,7 @@ def test_dropped_and_pasted_files_reach_the_workspace_and_the_model(page, box, c
     page.reload()
     page.get_by_role("button", name="Remove wrong.txt").click()
     eventually(lambda: page.title() and not (workspace / "uploads/wrong.txt").exists())
-    assert not serious_faults(page)
+    assert not faults_in_either_theme(page)
     box.press("Enter")
 
     expect(page.locator("#turns")).to_contain_text("Noted.")

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from playground.actions.log import locked, update_call
-from tests.fixtures.browser import serious_faults
+from tests.fixtures.themes import faults_in_either_theme
 
 STEPS = [
     {"question": "Which colour?", "options": ["Red", {"label": "Blue", "description": "Calm, and easy to read"}]},
@@ -51,7 +51,7 @@ def test_steps_are_answered_one_at_a_time_and_reviewed_by_keyboard_alone(page, c
     keys.press("Enter")
     expect(dock.get_by_role("alert")).to_have_text("Choose an answer.")
     keys.type("134XXL")
-    assert not serious_faults(page)
+    assert not faults_in_either_theme(page)
     go_on("What should the label say?")
     keys.type("Hello")
     go_on("Anything else?")
@@ -88,7 +88,7 @@ def test_a_form_on_a_phone_keeps_what_was_typed_and_sends_typed_values(visit, ch
     expect(dock.get_by_role("alert")).to_have_text(["This is required.", "It must be at least 1."])
     expect(dock.get_by_label("Name")).to_be_focused()
     expect(dock.get_by_role("button", name="Submit")).to_be_in_viewport(ratio=1)
-    assert not serious_faults(page)
+    assert not faults_in_either_theme(page)
     dock.get_by_label("Name").fill("Ada")
     dock.get_by_label("Seats").fill("3")
     chat.send("A queued message redraws the page")
@@ -121,3 +121,16 @@ def test_a_third_partys_form_names_it_and_can_be_turned_down_unfilled(visit, cha
 
     turn.completed()
     assert json.loads(model.tool_results()[0])["action"] == button.lower()
+
+
+def test_a_double_click_does_not_run_past_the_review(page, chat, model):
+    model.calls("ask_user", steps=[STEPS[3], STEPS[3] | {"question": "And then?"}])
+    turn = chat.send()
+    page.get_by_role("button", name="Next").click()
+    page.get_by_role("button", name="Review").click()
+    page.get_by_role("button", name="Submit").dispatch_event("click", {"detail": 2})
+
+    page.get_by_role("button", name="Back").click()
+
+    expect(page.get_by_role("heading", name="And then?")).to_be_visible()
+    assert turn.row.status == "waiting"

@@ -3,8 +3,9 @@ from playwright.sync_api import expect
 
 from playground.actions.sessions import create_session
 from playground.models.sessions import Session
-from tests.fixtures.browser import live, say, serious_faults
+from tests.fixtures.browser import live, say
 from tests.fixtures.chat import eventually
+from tests.fixtures.themes import faults_in_either_theme
 
 PHONE = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
 FAKE_NOTIFICATIONS = """
@@ -26,7 +27,7 @@ def test_many_tabs_scroll_inside_their_strip_on_a_phone(visit, chat):
     sessions = [create_session(chat.agent, title=f"Session number {number}") for number in range(20)]
     page = visit(chat.user, sessions[12].get_absolute_url(), **PHONE)
 
-    for name in ("New session", "Search", "History"):
+    for name in ("New session", "Search", "Session history"):
         expect(page.get_by_role("button", name=name, exact=True)).to_be_in_viewport(ratio=1)
     expect(page.locator(".tab [aria-current]")).to_be_in_viewport(ratio=1)
     assert page.evaluate("strip.scrollLeft > 1000 && document.documentElement.scrollWidth === 390")
@@ -34,7 +35,7 @@ def test_many_tabs_scroll_inside_their_strip_on_a_phone(visit, chat):
     page.get_by_role("button", name="Close tab: Session number 12").tap()
     expect(page.locator(".tab [aria-current]")).to_have_text("Session number 13")
     expect(page.locator("#strip")).not_to_contain_text("number 12")
-    live(page).get_by_role("button", name="History").tap()
+    live(page).get_by_role("button", name="Session history").tap()
     page.locator("#finder").get_by_role("link", name="Session number 12").tap()
     expect(page.locator(".tab [aria-current]")).to_have_text("Session number 12")
     eventually(lambda: page.title() and Session.objects.filter(closed_tab=None).count() == 21)
@@ -60,7 +61,7 @@ def test_a_session_is_titled_renamed_pinned_archived_and_deleted(page, chat, mod
     create_session(chat.agent, title="Next")
     choose(live(page), "Delete")
     expect(page.get_by_role("button", name="Cancel")).to_be_focused()
-    assert not serious_faults(page)
+    assert not faults_in_either_theme(page)
     page.locator("#session-menu form").get_by_role("button", name="Delete").click()
     expect(tabs).to_have_text(["Next"])
     assert set(Session.objects.values_list("title", "archived")) == {("Launch", True), ("Next", False)}
@@ -80,7 +81,7 @@ def test_the_sessions_page_files_and_finds_them(visit, chat):
     press("Beta", "Archive")
     press("Gamma", "Rename")
     page.get_by_role("textbox", name="Title").fill("Delta")
-    assert not serious_faults(page)
+    assert not faults_in_either_theme(page)
     page.get_by_role("button", name="Save").click()
     press("Alpha", "Unpin")
     expect(titles).to_have_text(["Delta", "Alpha"])
@@ -104,7 +105,7 @@ def test_search_goes_to_a_sentence_in_an_old_turn_by_keyboard(visit, chat, model
     page.keyboard.press("Control+k")
     page.keyboard.type("looked for")
     expect(page.locator("#found .excerpt")).to_have_text(["Looked for files · *.md"])
-    assert not serious_faults(page)
+    assert not faults_in_either_theme(page)
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
 
@@ -170,7 +171,7 @@ def test_shortcuts_stay_out_of_typing_and_none_approves(page, chat, model):
     for key in ("Enter", "Space", "Control+Enter", "y", "a", "1", "?"):
         keys.press(key)
     expect(page.get_by_role("dialog", name="Keyboard shortcuts")).to_contain_text("No shortcut approves")
-    assert not serious_faults(page)
+    assert not faults_in_either_theme(page)
     keys.press("Escape")
     keys.press("/")
     expect(page.locator("#message")).to_be_focused()
@@ -203,7 +204,7 @@ def test_a_chosen_theme_outlasts_a_reload_and_system_follows_the_system(visit, c
 
 def test_a_pane_is_resized_by_pointer_and_keyboard_and_keeps_its_width(visit, chat):
     page = visit(chat.user, f"{chat.url}?mode=build")
-    splitter = page.get_by_role("separator", name="Resize the configuration panel")
+    splitter = page.get_by_role("separator", name="Resize the configuration")
 
     def width():
         return round(page.locator("#configuration").bounding_box()["width"])
