@@ -15,6 +15,7 @@ from daphne.endpoints import build_endpoint_description_strings
 from daphne.http_protocol import WebRequest
 from django.conf import settings
 
+from playground.backpressure import keep_pace
 from playground.bus.relay import relaying
 from playground.web.live.repair import repairing
 from playground.worker.working import working
@@ -80,6 +81,10 @@ class Server(daphne.Server):  # type: ignore[misc]
     def stop(self) -> None:
         """Safe to call from any thread."""
         self.loop.call_soon_threadsafe(self._stopping.set)
+
+    async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
+        await super().handle_reply(protocol, message)
+        await keep_pace(protocol, message)
 
     def listen_success(self, port: Any) -> None:
         super().listen_success(port)

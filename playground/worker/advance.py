@@ -16,6 +16,7 @@ from playground.actions.turns import claim_turn
 from playground.bus.nudges import HALT
 from playground.bus.topics import Subscription, subscribe, turn_topic
 from playground.discovery import exports_of
+from playground.domain import disks
 from playground.domain.config import NATIVE
 from playground.domain.errors import Invalid, Refusal
 from playground.domain.steps import ModelError
@@ -74,6 +75,8 @@ async def _work(claim: Claim) -> None:
             if is_outage(error):
                 raise  # Its job is tried again, and the turn goes on as it would after a crash.
             logger.exception("Turn %s failed", claim.turn_id)
+            if disks.is_disk_full(error):
+                return await db(fail_turn, claim, disks.HEADLINE, disks.ADVICE)
             detail = f"{type(error).__name__}. The server's log has the cause. Retry, or send another message."
             await db(fail_turn, claim, "The playground hit an internal error", detail)
 

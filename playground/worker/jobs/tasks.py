@@ -59,7 +59,9 @@ async def _advance(context: JobContext, turn: str) -> None:
     except Drained:
         raise
     except Exception as error:
-        logger.warning("Turn %s could not be stored, and is tried again: %r", turn, error, exc_info=not is_outage(error))
+        logger.warning(
+            "Turn %s could not be stored, and is tried again: %r", turn, error, exc_info=not is_outage(error)
+        )
         raise
 
 
