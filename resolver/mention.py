@@ -1,9 +1,13 @@
 """Where a tool's name repeats its app."""
 
+import re
 from functools import lru_cache
+from itertools import accumulate, chain
 from typing import NamedTuple
 
-from resolver.english.function_words import BOUNDARIES
+from resolver.english.acronyms import is_an_acronym
+from resolver.english.compounds import ALSO_DEEDS
+from resolver.english.function_words import BOUNDARIES, PRONOUNS
 from resolver.english.noun_kinds import GROUPS
 from resolver.english.nouns import singular_of
 from resolver.english.verb_table import Use
@@ -12,6 +16,8 @@ from resolver.reading.words import split
 from resolver.spelling import FILLER, LIMIT, spell
 
 _LONGEST = 4
+_UNWIELDY = re.compile(r"[/(:,]| - | .* .* ")
+_VOWELS = frozenset("aeiou")
 _NEED_AN_OBJECT = ("create", "delete", "get", "list", "update")
 
 
@@ -26,7 +32,7 @@ class App(NamedTuple):
     long_forms: tuple[str, ...] = ()
     """The forms too long to begin another word by chance."""
     fits: bool = True
-    """Whether it is short and plain enough to stand before a noun."""
+    """Whether it is short and plain enough to stand before a noun: not "an Everything sum"."""
 
 
 NO_APP = App("")
@@ -35,17 +41,26 @@ NO_APP = App("")
 @lru_cache(maxsize=2048)
 def remembered_app(slug: str, app_name: str | None) -> App:
     name = spell(slug, app_name)
-    spellings = [[word for word in split(text) if word not in FILLER] for text in (slug, name, name.lower())]
-    forms = {"".join(words).replace(" ", "") for words in spellings} - {""}
-    words = {word for each in (spellings[0], spellings[2]) for word in each}
-    # A slug that runs its words together still ends in one: `googlecalendar`.
-    words |= {word[at:] for word in words for at in range(5, len(word) - 4)}
-    words |= {singular_of(word) for word in words}
-    starts = {form[:end] for form in forms for end in range(1, len(form) + 1)}
-    words |= {f"{word}s" for word in words}
-    long_forms = tuple(form for form in forms if len(form) > 4)
-    fits = name.count(" ") < _LONGEST - 1 and not any(mark in name for mark in (" - ", "/", "(", ":", ","))
-    return App(name, frozenset(forms), frozenset(starts), frozenset(words | forms), long_forms, fits)
+    # Most apps are spelled as their slug is, and then there is only one text to split.
+    plain = {slug, name.lower()}
+    forms: set[str] = set()
+    words: set[str] = set()
+    for text in plain if name[1:].islower() else plain | {name}:
+        spelling = [word for word in split(text) if word not in FILLER]
+        forms.add("".join(spelling).replace(" ", ""))
+        words.update(spelling if text in plain else ())
+    forms.discard("")
+    for word in tuple(words):
+        # A slug that runs its words together still ends in one: `googlecalendar`.
+        for at in range(5, len(word) - 4):
+            words.add(word[at:])
+    for word in tuple(words):
+        one = singular_of(word)
+        words.update((one, f"{one}s", f"{word}s"))
+    starts = frozenset(chain.from_iterable(map(accumulate, forms)))
+    long_forms = tuple([form for form in forms if len(form) > 4])
+    fits = not (_UNWIELDY.search(name) or name.lower() in PRONOUNS)
+    return App(name, frozenset(forms), starts, frozenset(words | forms), long_forms, fits)
 
 
 def app_for(slug: str, app_name: str | None) -> App:
@@ -75,7 +90,16 @@ def without_prefix(words: list[str], app: App) -> list[str]:
             if verb and may_be_the_verb and (verb.use is Use.VERB or not following or following.use > Use.EITHER):
                 return words[at:]
         words = words[length:]
+        if words[0] in ALSO_DEEDS:
+            words = [*words[0].split(), *words[1:]]
     return words
+
+
+def _abbreviates(word: str, app: App) -> bool:
+    """`pg` for Postgres, `gh` for GitHub."""
+    if is_an_acronym(word) or word in VERBS or not _VOWELS.isdisjoint(word):
+        return False
+    return word[0] in app.starts and any(word[1] in form[1:] for form in app.forms)
 
 
 def _prefix_length(words: list[str], app: App) -> int:
@@ -85,4 +109,6 @@ def _prefix_length(words: list[str], app: App) -> int:
     if not length and is_a_part and first not in GROUPS:
         # A part of the app's name goes too, unless it is all that the verb acts on: `teams_list`.
         length = int(len(words) > 2 or first not in app.words or words[1] not in _NEED_AN_OBJECT)
+    elif not length and len(first) == 2 and len(words) > 2 and words[1] in VERBS and _abbreviates(first, app):
+        length = 1
     return 0 if length == len(words) or words[length] in BOUNDARIES else length

@@ -13,6 +13,7 @@ from resolver.reading.clauses import LONGEST_NAME, Clause, parse
 from resolver.reading.intent import says_it_writes
 from resolver.reading.words import capitals_in, split
 from resolver.text import make_visible, one_line
+from resolver.writing.commands import command_in
 from resolver.writing.phrase import sentence_of
 
 LONGEST_LABEL = 60
@@ -77,14 +78,20 @@ def _writes(clauses: list[Clause]) -> bool:
 
 
 def _clauses(name: str, app: App) -> list[Clause]:
+    return parse(without_prefix(_words(name), app))
+
+
+def _words(name: str) -> list[str]:
     # A hidden character could break up a verb, so a name that has one is only shown, never read.
-    if len(name) > LONGEST_NAME or make_visible(name) != name:
-        return []
-    return parse(without_prefix(split(name), app))
+    return [] if len(name) > LONGEST_NAME or make_visible(name) != name else split(name)
 
 
 def _derived(name: str, app: App) -> Wording:
-    clauses = _clauses(name, app)
+    words = _words(name)
+    if command := command_in(words, app):
+        text, chip = command
+        return Wording(f"Running {text}", f"Ran {text}", f"running {text}", chip)
+    clauses = parse(without_prefix(words, app))
     return _sentence(clauses, name, app) if clauses else _label(name, app)
 
 

@@ -9,6 +9,7 @@ _NOUNS = """
     data set, date range, day by day, deep research, discount code, do not disturb, drop zone, dry run, exchange rate,
     feature flag, hash tag, hours of operation, image to video, line item, load balancer, load test, log entry,
     log group, log stream, mailing list, merge request, open graph, open source, order book, order item,
+    file system, oauth code, open tracking, scheduled send, single send,
     out of office, pick list, play store, point of interest, point of sale, postal code, price list, profit and loss,
     promo code, proof of delivery, pull request, pull zone, purchase order, qr code, record set, release note,
     replica set, result set, reverse geocoding, rule set, scale set, scan result, script include, service account,
@@ -22,14 +23,15 @@ ALSO_DEEDS = frozenset(
     {"bulk send", "copy job", "deploy key", "drag and drop", "end user", "push notification", "refresh token"}
 )
 _HYPHENATED = """
-    add-on built-in drop-down fine-grained in-app in-progress in-stock logged-in multi-factor near-earth off-duty
-    on-call on-demand on-duty one-off one-time out-of-stock pop-up power-up read-only real-time roll-up self-hosted
-    sub-account sub-issue sub-task third-party to-do top-up two-factor up-to-date
+    add-on back-in-stock built-in cross-project drop-down fine-grained in-app in-progress in-stock logged-in
+    long-running multi-factor near-earth no-reply no-show off-duty on-call on-demand on-duty one-off one-time
+    out-of-stock pop-up power-up read-only real-time roll-up self-hosted sub-account sub-issue sub-task third-party
+    to-do top-up two-factor up-to-date
 """
 _SOLID = """
-    data+base dev+ops dynamo+db e+mail git+hub git+lab graph+ql i+frame java+script linked+in meta+data mongo+db
-    o+auth one+drive open+ai open+api open+id share+point tik+tok time+stamp type+script web+hook web+socket who+is
-    word+press work+flow work+space x+path you+tube
+    assign+ee data+base dev+ops dynamo+db e+mail git+hub git+lab graph+ql i+frame java+script linked+in meta+data
+    mongo+db o+auth one+drive open+ai open+api open+id share+point tik+tok time+stamp type+script v+1 v+2 v+3 web+hook
+    web+socket who+is word+press work+flow work+space x+path you+tube
 """
 
 

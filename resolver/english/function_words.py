@@ -4,8 +4,8 @@ from resolver.english import table
 
 PREPOSITIONS = table(
     """
-    about across after against around as at before between by during except for from in inside into near of on onto
-    over per since through to under until using via with within without
+    about across after against around as at before between but by during except for from in inside into near of on
+    onto over per since through to under until using via with within without
     """
 )
 # What follows these is a way or a role, and takes no article: "by ID", "as draft".
@@ -19,17 +19,20 @@ DETERMINERS = table(
     "a an the this these those my your our their its all any each every some no many multiple several both another"
 )
 FINITE = table("are can exist exists has have is was")
-NEGATIONS = table("not no never dont don't without except unless")
+NEGATIONS = table("not no never dont don't without except unless but")
 NUMBERS = table("one two three four five six seven eight nine ten")
 
 # Adjectives that stand before the app: "a new Slack channel".
 ADJECTIVES = table(
     """
-    active additional advanced archived assigned associated available basic closed completed connected deleted
-    detailed different duplicate empty enabled existing expired failed flat full historical inactive individual
-    installed large local new old open other paginated past pending pinned popular possible private public random raw
-    recent registered related relevant saved scheduled selected shared similar single specific starred supported top
-    trashed trending unread unsafe unused upcoming valid
+    accessible active additional advanced applicable archived assignable assigned associated available basic closed
+    completed connected daily deleted detailed different duplicate eligible empty enabled existing expired external
+    failed flat full general global hidden historical hot inactive inbound incoming individual initial installed
+    internal invalid large local long-running malicious matching missing monthly nearby new old open other outbound
+    outgoing overdue paginated partial past pending permanent pinned popular possible private public random raw recent
+    recurring registered related relevant saved scheduled selected shared similar single slow specific stale starred
+    static supported temporary tiny top trashed trending unique unpaid unread unsafe unused upcoming valid visible
+    weekly yearly
     """
 )
 # Adjectives that pick out one thing, and so take "the".
@@ -45,7 +48,7 @@ STATES = table(
     """
 )
 DIRECTIONS = table("away back down forward in left off on out right up")
-PRONOUNS = table("anything everyone everything it me self them you")
+PRONOUNS = table("anything everyone everything it me nothing self them you")
 
 LINKS = PREPOSITIONS | SUBORDINATORS
 MODIFIERS = ADJECTIVES | DEFINITE | DETERMINERS

@@ -43,24 +43,24 @@ VAGUE = FACTS | table("content contents data list number total")
 # Ordinary words that group an app's tools. Any other word in that place is taken for a product's name.
 GROUPS = table(
     """
-    account action activity admin agent alert analytics app application article asset audience audio auth batch
-    billing blob block blog board book bot branch browser bucket build cache calendar call campaign card cart case
-    catalog channel chart chat checklist child class client cloud cluster code collection column comment company
-    config connection contact container content conversation cookie core coupon course customer dashboard data
-    database dataset deal debug deployment design desktop device directory doc document domain draft drive email
-    employee entity event exam expense feed field file filter flight folder form function goal graph group hook hotel
-    image index inventory invoice issue item job key label lead lesson library line link list location log mail map
-    market media meeting member memory message metric mobile model monitor mouse network node note notebook
+    account action activity address admin agent alert analytics app application article asset audience audio auth
+    batch billing blob block blog board book bot branch brand browser bucket build cache calendar call campaign card
+    cart case catalog channel chart chat checklist child class client cloud cluster code cohort collection column
+    comment company config connection contact container content conversation cookie core coupon course customer
+    dashboard data database dataset deal debug deployment design desktop device directory doc document domain draft
+    drive email employee entity event exam expense feed field file filter flight folder form function goal graph group
+    hook hotel image index inventory invoice issue item job key label lead lesson library line link list location log
+    mail map market media meeting member memory message metric mobile model monitor mouse network node note notebook
     notification object order org organization pack package page paper patent payment people person photo pipeline
     place playlist pod policy post pref product profile project query queue quiz record release repo report repository
     resource review role room route rule run sandbox schedule schema screen search secret security server service
-    session sheet shop site smart source space spreadsheet stock storage store stream subscription symbol system tab
-    table tag task team template test text thread ticket time token transaction user variant vector version video view
-    voice wallet web webhook wiki window workflow workspace
+    session sheet shop site smart source space spreadsheet stock storage store stream subscription survey symbol
+    system tab table tag task team template test text thread ticket time token transaction user usergroup variant
+    vector version video view voice volume wallet web webhook wiki window workflow workspace
     """
 )
 _KNOWN = GROUPS | ABOUT_A_DEED | CONTAINERS
-_NOUN_ENDINGS = ("age", "al", "ance", "ant", "ence", "ent", "er", "ing", "ion", "ist", "or", "ship", "ure", "y")
+_NOUN_ENDINGS = ("age", "al", "ance", "ant", "ence", "ent", "er", "ess", "ing", "ion", "ist", "or", "ship", "ure", "y")
 
 
 def as_a_modifier(word: str) -> str:

@@ -5,17 +5,17 @@ from resolver.english import table
 MASS = table(
     """
     access accessibility activity advice ai air analytics attendance audio auth authentication authorization
-    availability baggage bandwidth capacity cash chatter code compliance connectivity consent consumption content
-    context control coverage cpu crypto css data debt demand documentation downtime electricity eligibility encryption
-    energy engagement enrichment equipment everything evidence feedback finance firmware footage gas geography
-    guidance hardware health help history homework html hygiene income info information infrastructure input insurance
-    integrity intel intelligence inventory ios ipfs javascript json knowledge latency latex liquidity literature
-    lyrics macos mail maintenance malware markdown markup math media merchandise meta metadata mfa money multimedia
-    music news nothing nutrition oauth output ownership pagination performance playback pollen pollution postgres
-    presence privacy progress prose protection quality recognition redis reliability research retention revenue safety
-    security sentiment similarity software something spam speech spend ssh sso staff storage stuff support sync syntax
-    telemetry text throughput time toxicity traffic transit transparency trash trivia uptime usage validity verbosity
-    visibility weather work xml yaml
+    availability baggage bandwidth blame capacity cash chatter code compliance connectivity consent
+    consumption content context control copilot coverage cpu crypto css data debt demand documentation downtime
+    electricity eligibility encryption energy engagement enrichment equipment everything evidence feedback finance
+    firmware footage gas geography guidance hardware health help history homework html hygiene income info information
+    infrastructure input insurance integrity intel intelligence inventory ios ipfs javascript json knowledge latency
+    latex liquidity literature lyrics macos mail maintenance malware markdown markup math media merchandise meta
+    metadata mfa money multimedia music news nothing nutrition oauth output ownership pagination performance playback
+    pollen pollution postgres presence privacy progress prose protection quality recognition redis reliability
+    research retention revenue safety security sentiment similarity software something spam speech spend ssh sso staff
+    storage stuff support sync syntax telemetry text throughput time toxicity traffic transit transparency trash
+    trivia uptime usage validity verbosity visibility weather work xml yaml
     """
 )
 # One of a kind where they stand, so "the web" and never "a web".

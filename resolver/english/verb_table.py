@@ -54,36 +54,36 @@ TABLE = {
         abandon abort accelerate accept accumulate ack acknowledge acquire activate adapt add adjust adopt affix
         allocate alter amend animate annotate announce anonymise anonymize append apply appoint approve arrange
         assemble assign assume attach attest authenticate authorise authorize automate back-up bake begin bind blend
-        borrow bring buy calibrate cancel certify chmod choose chop chown circulate clean-up collapse combine commence
-        compile compose compress concatenate conclude conduct configure confirm congratulate consolidate consume
-        contribute convene cordon create curate customise customize deactivate deallocate deauthenticate deauthorize
-        decide declare decommission decompress decouple decrease decrement deduct dedupe deduplicate define del delete
-        delist deliver demolish demote denoise deny deprecate deprovision depublish dequeue dereference deregister
-        deselect designate destroy detach devise disable disallow disapprove disarm disassociate disburse discard
-        disconnect discontinue disenroll dismiss dispense dispose dissociate dissolve distribute do donate eject elect
-        elevate eliminate embark emit empower emulate enable encrypt enforce engage enhance enlarge enlist enqueue
-        enrich enrol enroll ensure enter entitle equip eradicate erase escalate establish evaluate evict exclude
-        execute expand expel expire expose expunge extend extinguish fabricate federate finalise finalize finetune
-        flatten forbid forget freeze fulfil fulfill fuse generate give go grow harden heal hibernate hide ignite
-        ignore immunize impersonate implement impose improve indicate inform ingest inherit initialise initialize
-        initiate inject inscribe instantiate instruct integrate interact intercept introduce invalidate invert invest
-        invoke isolate justify kick-off kill legalize lend liquidate log-out maintain manage manipulate maximize
-        memorise memorize migrate minimize mitigate modify mutate navigate nominate normalize notify nuke nullify
-        obfuscate obliterate offload omit operate optimise optimize orchestrate organise organize originate outsource
-        overrule overwrite perform persist personalize populate postpone prefetch preload prepare prepay prepend
-        prescribe preserve presign prevent prioritize proceed produce promote propagate propose protect provide prune
-        publish purge put raise ratify react reactivate rearrange reassign rebalance rebuild recalculate receive
-        recharge reclaim recompute reconcile reconfigure reconnect recover recreate recruit rectify redact redeem
-        redeliver redeploy redo reduce refactor refinance refine refuse regenerate rehydrate reimburse reindex
-        reinstall reinstate reject rejoin relinquish relocate remediate remember remind remit remove rename renew
-        renumber reopen reorder reorganize repay replace replenish replicate reprioritize republish rescale rescan
-        reschedule rescind resend reshape resize resolve respond restrict resubmit resurrect resync retain retire
-        retract reuse revalidate revert revise revive revoke rewind rewrite rm roll-back rotate sanitise sanitize save
-        scrub sell send serialize set-up settle sever shelve shorten shred shrink shut-down simulate snip spawn speak
-        specify spin-up stabilize stitch submit subscribe substitute supersede suppress surrender suspend sweep
-        synchronize synthesize take teach tear-down tell terminate thank thaw transmit transpose truncate turn-off
-        turn-on unbind uncheck uncordon underline undo unify unlike unpack unzip upscale upsert vacate vend waive
-        widen withdraw write
+        borrow bring buy calibrate cancel certify check-off chmod choose chop chown circulate clean-up collapse
+        combine commence compile compose compress concatenate conclude conduct configure confirm congratulate
+        consolidate consume contribute convene cordon create curate customise customize deactivate deallocate
+        deauthenticate deauthorize decide declare decommission decompress decouple decrease decrement deduct dedupe
+        deduplicate define del delete delist deliver demolish demote denoise deny deprecate deprovision depublish
+        dequeue dereference deregister deselect designate destroy detach devise disable disallow disapprove disarm
+        disassociate disburse discard disconnect discontinue disenroll dismiss dispense dispose dissociate dissolve
+        distribute do donate eject elect elevate eliminate embark emit empower emulate enable encrypt enforce engage
+        enhance enlarge enlist enqueue enrich enrol enroll ensure enter entitle equip eradicate erase escalate
+        establish evaluate evict exclude execute expand expel expire expose expunge extend extinguish fabricate
+        federate finalise finalize finetune flatten forbid forget freeze fulfil fulfill fuse generate get-rid give go
+        grow harden heal hibernate hide ignite ignore immunize impersonate implement impose improve indicate inform
+        ingest inherit initialise initialize initiate inject inscribe instantiate instruct integrate interact
+        intercept introduce invalidate invert invest invoke isolate justify kick-off kill legalize lend liquidate
+        log-out maintain manage manipulate maximize memorise memorize migrate minimize mitigate modify mutate navigate
+        nominate normalize notify nuke nullify obfuscate obliterate offload omit operate optimise optimize orchestrate
+        organise organize originate outsource overrule overwrite perform persist personalize populate postpone
+        prefetch preload prepare prepay prepend prescribe preserve presign prevent prioritize proceed produce promote
+        propagate propose protect provide prune publish purge put raise ratify react reactivate rearrange reassign
+        rebalance rebuild recalculate receive recharge reclaim recompute reconcile reconfigure reconnect recover
+        recreate recruit rectify redact redeem redeliver redeploy redo reduce refactor refinance refine refuse
+        regenerate rehydrate reimburse reindex reinstall reinstate reject rejoin relinquish relocate remediate
+        remember remind remit remove rename renew renumber reopen reorder reorganize repay replace replenish replicate
+        reprioritize republish rescale rescan reschedule rescind resend reshape resize resolve respond restrict
+        resubmit resurrect resync retain retire retract reuse revalidate revert revise revive revoke rewind rewrite rm
+        roll-back rotate sanitise sanitize save scrub sell send serialize set-up settle sever shelve shorten shred
+        shrink shut-down simulate snip spawn speak specify spin-up stabilize stitch submit subscribe substitute
+        supersede suppress surrender suspend sweep synchronize synthesize take take-down teach tear-down tell
+        terminate thank thaw transmit transpose truncate turn-off turn-on unbind uncheck uncordon underline undo unify
+        unlike unpack unzip upscale upsert vacate vend waive widen withdraw write
     """,
     (Effect.WRITES, Use.MOSTLY_VERB): """
         clear clone copy decline deploy destruct drop duplicate edit evolve flush include increase increment insert
@@ -98,18 +98,18 @@ TABLE = {
         long-press mark merge mint mount open opt-in opt-out override paste pay pin play post press print pull push
         rebase redirect render repair replay reply repost request retweet revamp right-click rollback run scan scroll
         select set setup share sign sign-in sign-out sign-up skip split squash start swap swipe switch sync tap
-        transfer transform trash trigger upgrade upload upvote use vacuum void
+        transfer transform transition trash trigger upgrade upload upvote use vacuum void
     """,
     (Effect.WRITES, Use.MOSTLY_NOUN): """
         advance answer arm backup bid blacklist block blur book bookmark boost boot bootstrap bump bundle burn call
         cast charge chat checkout claim clip collect comment compact construct correct crack cut delegate deposit dial
         dim dislike dispute downscale draft drain dub dump empty end exchange exit favorite favourite fire flag focus
-        follow-up force format fund handle highlight hit hold index label learn lift link log login lower moderate
-        nudge offboard onboard pack paint park pick place plan pour power process provision purchase quarantine queue
-        quit rate record recycle refund release repeat reserve return reveal reverse ring roll rollout say scaffold
-        scale schedule screen secure seed serve shift ship shuffle skew slice slide sort spend stage stake stamp star
-        stash step store supply tag test throw tick tilt toast touch track trade train transition try tune turn tweet
-        type visit vote wake warn weigh whitelist wrap zip zoom
+        follow-up force format fund gzip handle highlight hit hold index label learn lift link log login lower
+        moderate nudge offboard onboard pack paint park pick place plan pour power process provision purchase
+        quarantine queue quit rate record recycle refund release repeat reserve return reveal reverse ring roll
+        rollout say scaffold scale schedule screen secure seed serve shift ship shuffle skew slice slide sort spend
+        stage stake stamp star stash step store supply tag test throw tick tilt toast top-up touch track trade train
+        try tune turn tweet type visit vote wake warn weigh whitelist wrap zip zoom
     """,
     (Effect.WRITES, Use.NOUN): """
         access alert bill branch bridge cache color contact control credit debit design document email fax file group
@@ -129,6 +129,7 @@ READS_AS = {
     "ack": "acknowledge",
     "del": "delete",
     "rm": "remove",
+    "get-rid": "get rid",
     "hangup": "hang up",
     "discover": "search for",
     "eval": "evaluate",
@@ -153,6 +154,7 @@ READS_AS = {
 TAKES = {
     "chat": "with",
     "comment": "on",
+    "get-rid": "of",
     "go": "to",
     "log-in": "to",
     "login": "to",

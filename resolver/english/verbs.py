@@ -44,6 +44,11 @@ def coined(word: str) -> Verb | None:
     return None
 
 
+def as_run(verb: Verb) -> Verb:
+    """For a verb that has become the object: "Ran a search". What it does stays the same."""
+    return verb._replace(word="run", running="running", done="ran")
+
+
 def _prefixed(prefix: str, verb: str) -> tuple[str, str]:
     running, done = inflect(verb)
     return prefix + running, prefix + done

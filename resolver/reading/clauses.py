@@ -9,6 +9,7 @@ from resolver.english.noun_kinds import ABOUT_A_DEED, RECORDS_OF_A_DEED
 from resolver.english.verb_table import Use
 from resolver.english.verbs import VERBS, Verb
 from resolver.reading.conjunctions import head_of, split_at_conjunctions
+from resolver.reading.disguises import is_disguised
 from resolver.reading.predicate import find_verb
 
 LONGEST_NAME = 256
@@ -29,7 +30,12 @@ _PAIRS = {
     for pair in pairs.split()
 }
 _HTTP_METHODS = table("delete get patch post put")
-_NOT_DONE = NEGATIONS | table("can cannot should is has was will")
+_DRY_RUN = "dry run"
+_NOT_DONE = NEGATIONS | {_DRY_RUN}
+_NOT_DONE |= table("can cannot could fake has is maybe non noop pre pretend should skip try was why will would")
+# Before a write and its object these may be what is done: `test_send_email` may send nothing.
+_MAY_NOT_BE_DONE = (["help"], ["mock"], ["schedule"], ["test"])
+_CARRY_OUT = table("create do execute perform run start trigger")
 
 
 @dataclass(slots=True)
@@ -45,8 +51,11 @@ class Clause:
 
 def parse(words: list[str]) -> list[Clause]:
     """The clauses of a name. There are none if it has no verb, or could be read in more ways than one."""
-    if not words:
+    # A letter from another script can pass for an English one, and so hide a verb or a negation.
+    if not words or not "".join(words).isascii():
         return []
+    if words == ["create", "update"]:  # With nothing else to act on, the update is what is made.
+        return [Clause("", VERBS["create"], [], ["update"])]
     is_pair = len(words) > 1 and words[1] in VERBS and words[0] in VERBS and _conjunction_after(words[0], words[1:])
     found = (0, VERBS[words[0]]) if is_pair else find_verb(words)
     if not found:
@@ -55,7 +64,7 @@ def parse(words: list[str]) -> list[Clause]:
     clause = Clause("", verb, [], words[at + 1 :])
     if at and not _read_the_front(clause, words[:at]):
         return []
-    if verb.word == "do" and "not" in clause.after:
+    if verb.writes and _may_not_happen(clause):
         return []
     clauses = [clause]
     if clause.after and clause.after[0] in VERBS and (conjunction := _conjunction_after(verb.word, clause.after)):
@@ -69,11 +78,23 @@ def parse(words: list[str]) -> list[Clause]:
     for each in clauses:
         if each.verb.writes:
             return clauses
-    return [] if any(_hides_a_write(each.after) for each in clauses) else clauses
+    return [] if is_disguised(words) or any(_hides_a_write(each.after) for each in clauses) else clauses
+
+
+def _may_not_happen(clause: Clause) -> bool:
+    """`delete_user_dry_run` deletes no user, and `delete_no_backup` does not mean that nothing is deleted."""
+    words, verb = clause.after, clause.verb.word
+    if not words:
+        return False
+    if words[-1] == _DRY_RUN and (verb not in _CARRY_OUT or len(words) > 1):
+        return True
+    return words[0] == "no" or (verb == "do" and "not" in words) or clause.before in _MAY_NOT_BE_DONE
 
 
 def _screenshot(words: list[str]) -> list[Clause]:
     """The one noun that is used as a verb of its own: `screenshot_page` takes one."""
+    if words == ["browser", "snapshot"]:
+        return [Clause("", VERBS["take"]._replace(writes=False), words[:1], words[1:])]
     if len(words) > 2 or "screenshot" not in words or words[-1] in ABOUT_A_DEED - {"url", "window"}:
         return []
     if words[0] == "screenshot" and len(words) == 2:
@@ -91,6 +112,8 @@ def _read_the_front(clause: Clause, words: list[str]) -> bool:
     """Sort the words before the verb into adverbs, noise and the object. False if they undo the verb."""
     if words[-1] == "s" and len(words) > 1:
         words = [*words[:-2], f"{words[-2]}s"]
+    if words[-1] == "n":
+        return False  # `search_n_destroy`
     if words[-1] == "soft" and clause.verb.word == "delete":
         clause.verb = clause.verb._replace(running="soft-deleting", done="soft-deleted")
         words = words[:-1]
@@ -119,9 +142,13 @@ def _is_noise(words: list[str], at: int, *, has_object: bool) -> bool:
     word, is_last = words[at], at == len(words) - 1
     if word == "api":
         return is_last or words[at + 1] not in ("key", "keys", "token", "tokens")
+    if word == "controller":
+        return has_object and is_last and at > 0  # the class that serves a route: `UsersController_createUser`
+    if word == "id":
+        return is_last and at > 0 and not has_object  # the `{id}` of `DELETE /photo/{id}`
     if word == "tool":
         return has_object or not is_last
-    if word in ("post", "put", "patch"):
+    if word in ("get", "post", "put", "patch"):
         return not (at or is_last)
     return word in NOISE or bool(_VERSION.fullmatch(word))
 

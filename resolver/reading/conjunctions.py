@@ -26,6 +26,7 @@ def split_at_conjunctions(verb: Verb, words: list[str]) -> list[Joined]:
         if word not in CONJUNCTIONS:
             last.words.append(word)
             continue
+        is_next_step = "then" in words[at - 1 : at + 1]
         while at < len(words) and words[at] in _SKIPPED:
             word = "or" if words[at] == "or" else word
             at += 1
@@ -34,9 +35,9 @@ def split_at_conjunctions(verb: Verb, words: list[str]) -> list[Joined]:
         adverb = ADVERBS.get(words[at], "") if at + 1 < len(words) and words[at + 1] in VERBS else ""
         start = at + bool(adverb)
         following, rest = _verb_of(words[start], last), words[start + 1 :]
-        if _is_unclear(last, following, rest):
+        if not following if is_next_step else _is_unclear(last, following, rest):
             return []
-        if following and (not last.words or _starts_a_clause(following, rest)):
+        if following and (is_next_step or not last.words or _starts_a_clause(following, rest)):
             clauses.append(Joined("or" if word == "or" else "and", adverb, following, []))
             at = start + 1
         else:

@@ -8,6 +8,7 @@ from resolver.english.verb_table import OTHER_WRITE_WORDS, Use
 from resolver.english.verbs import THIRD_PERSON, VERBS
 from resolver.identity import known
 from resolver.reading.clauses import LONGEST_NAME, parse
+from resolver.reading.disguises import is_disguised
 from resolver.reading.words import split
 from resolver.text import make_visible
 
@@ -19,7 +20,8 @@ _AFTER_A_LETTER = table("add del incr insert pop push rem set trim")
 def says_it_writes(name: str) -> bool:
     """True is a reason to distrust a read-only hint. False is no reason to trust one.
 
-    A name with no clear verb says so if any word of it might, and so does one that hides characters.
+    A name with no clear verb says so if any word of it might, and so does one that hides characters or
+    has letters that could pass for English ones.
     """
     if make_visible(name) != name:
         return True
@@ -27,6 +29,8 @@ def says_it_writes(name: str) -> bool:
     words = split(action)
     if len(action) <= LONGEST_NAME and (clauses := parse(words)):
         return any(clause.verb.writes for clause in clauses)
+    if not "".join(words).isascii() or is_disguised(words):
+        return True
     return any(_might_write(words, at) for at in range(len(words)))
 
 

@@ -1,8 +1,8 @@
 """Which word of a name is its verb. Where a name could be read two ways, none is."""
 
 from resolver.english import table
-from resolver.english.function_words import ADVERBS, BOUNDARIES, DETERMINERS, IN_BULK, NOISE
-from resolver.english.noun_kinds import ABOUT_A_DEED, FACTS, FIGURES, JOBS, RECORDS_OF_A_DEED
+from resolver.english.function_words import ADVERBS, BOUNDARIES, DETERMINERS, IN_BULK, MODIFIERS, NOISE
+from resolver.english.noun_kinds import ABOUT_A_DEED, FACTS, FIGURES, GROUPS, JOBS, RECORDS_OF_A_DEED
 from resolver.english.nouns import is_plural
 from resolver.english.verb_table import TAKES, Use
 from resolver.english.verbs import THIRD_PERSON, VERBS, Verb, coined
@@ -63,6 +63,8 @@ def find_verb(words: list[str]) -> Found | None:
         return _after_a_likely_noun((start, front), likely, words, end)
     if likely:
         return _choose(likely[0], likely[1:], words, start, end)
+    if end == start + 2 and words[end - 1 : end + 1] == ["link", "to"] and words[start] not in GROUPS:
+        return found[-1]
     # Nothing is done to a browser that sounds like a thing, so `browser_type` types.
     if words[start] == "browser" and found and found[-1][0] <= start + 2 and found[-1][1].use is MOSTLY_NOUN:
         return found[-1]
@@ -85,6 +87,8 @@ def _after_a_likely_noun(first: Found, likely: list[Found], words: list[str], en
     at, verb = first
     rest = words[at + 1 :]
     if rest and (rest[0] in DETERMINERS or rest[0] in ("and", "or") or rest[0] == TAKES.get(verb.word)):
+        return first
+    if verb.word == "empty" and rest == ["trash"]:
         return first
     if choice := likely and _choose(likely[0], likely[1:], words, at, end):
         is_sure = choice[1].use <= MOSTLY_VERB or choice[1].word in ("list", "search", "lookup")
@@ -112,9 +116,12 @@ def _choose(first: Found, later: list[Found], words: list[str], start: int, end:
             is_last = place == end - 1
             follows = other.word in _AFTER_A_RESOURCE or (other.use is VERB and is_last and verb.use is EITHER)
             follows = follows or (verb.word == "post" and other.writes and other.use < EITHER)
+            follows = follows or (verb.word == "run" and at > start and is_last and other.word in _SET_GOING)
             if not follows or (verb.word in _SET_GOING and at == start):
                 continue
             if not other.writes:
+                if at == start and verb.word in _CARRY_DATA and other.word == "list" and is_plural(words[place - 1]):
+                    continue  # `export_recipients_list`
                 is_thing = at > start or verb.use is EITHER or verb.word in ("deploy", "install", "patch")
                 if (other.word == "get" and (is_last or place == at + 1)) or (is_last and is_thing):
                     return None
@@ -134,7 +141,7 @@ def _is_http_method(verb: Verb, following: Verb, *, is_last: bool) -> bool:
             return following.word == "logout" or not (is_last or is_thing)
         return following.writes or following.word in _POSTED_READS
     if verb.word in ("put", "patch"):
-        return following.writes and following.use < EITHER
+        return following.word == "mark" or (following.writes and following.use < EITHER)
     if verb.word == "delete" and following.word.startswith(("un", "remove")):
         return True
     if verb.word == "get" and following.reads and following.use is VERB:
@@ -167,7 +174,11 @@ def _read_or_write(first: Found, later: list[Found], words: list[str], end: int)
             return None
     # In `query_get` and `saved_search_list` the first of the two is a thing.
     place, other = later[-1]
-    if may_be_noun and (other.word in ("get", "lookup") or (at and place == end - 1 and other.word == "list")):
+    if verb.word == "get" and other.word in ("fetch", "get") and MODIFIERS.issuperset(words[place + 1 : end]):
+        # `get_branches_fetch_all` is an HTTP method and a route. `get_user_v1_user_get` has its route at the end.
+        return (place, other) if all(word.isalpha() for word in words[:place]) else first
+    is_listed = place == end - 1 and (at > 0 or (verb.word == "search" and words[1] in ABOUT_A_DEED | _FILTERS))
+    if may_be_noun and (other.word in ("get", "lookup") or (is_listed and other.word == "list")):
         return place, other
     return first
 
@@ -178,7 +189,12 @@ def _stands_as_a_verb(found: Found, words: list[str], start: int, end: int) -> b
     word, head = verb.word, words[end - 1]
     if at == end - 1:
         return at == start or word not in _NOUNS_AT_THE_END or words[start] == "git" or end < len(words)
-    if word == "post" and (head in FIGURES or not _FILTERS.isdisjoint(words[min(end, at + 3) :])):
+    if word == "post" and (
+        head in FIGURES
+        or head == "top"
+        or words[at + 1] == "filtered"
+        or not _FILTERS.isdisjoint(words[min(end, at + 3) :])
+    ):
         return False  # An HTTP POST that asks for figures posts nothing.
     if at == start:
         if word in _NOUNS_BEFORE_A_FACT and words[at + 1 : end] == ["job", "status"]:

@@ -25,6 +25,9 @@ _RUN_TOGETHER = {
     for parts in (
         *(("a", noun) for noun in GROUPS if len(noun) > 3),
         *((acronym, link) for acronym in ("api", "html", "jwt", "url") for link in ("by", "for", "via", "with")),
+        *((kind, plural_of(noun)) for kind in ("custom", "saved", "scheduled") for noun in GROUPS),
+        *((acronym, noun) for acronym in ("api", "csv", "json", "xml") for noun in ("file", "key", "request")),
+        *(("custom", "field"), ("dry", "run"), ("local", "storage"), ("session", "storage")),
     )
 }
 
@@ -32,7 +35,8 @@ _RUN_TOGETHER = {
 def split(name: str) -> list[str]:
     """The words of a snake, kebab, camel, dotted or spaced name, in lower case, with compounds joined."""
     if name.islower() or name.isupper():
-        words = _LOWER.findall(name.lower())
+        spaced = name.lower().replace("_", " ")
+        words = spaced.split() if spaced.replace(" ", "").isalnum() else _LOWER.findall(spaced)
     else:
         words = [word.lower() for word in _CAMEL.findall(name)]
     if not _RUN_TOGETHER.keys().isdisjoint(words):

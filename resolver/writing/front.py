@@ -1,14 +1,12 @@
 """The words that a name puts before its verb, moved to where English wants them."""
 
-from itertools import pairwise
-
 from resolver.english import table
-from resolver.english.acronyms import shown
 from resolver.english.function_words import DIRECTIONS, MODIFIERS
 from resolver.english.noun_kinds import CONTAINERS, GROUPS, as_a_modifier
 from resolver.english.nouns import MASS, is_counted, is_plural, plural_of, singular_of
+from resolver.english.products import as_a_name, is_a_product
 from resolver.english.verb_table import TAKES
-from resolver.english.verbs import VERBS
+from resolver.english.verbs import as_run
 from resolver.reading.clauses import Clause
 from resolver.writing.parts import Part
 
@@ -16,7 +14,8 @@ from resolver.writing.parts import Part
 _DONE_TO_A_BROWSER = table("close create delete install kill launch open quit reset resize restart start stop")
 # These say how a thing is done: `http_delete` deletes no HTTP.
 _MEANS = {"git": "using", "ftp": "via", "http": "via", "rpc": "via", "ssh": "via"}
-_ENGLISH_ENDINGS = ("al", "ed", "ic", "ing", "ion", "ity", "ive", "ment")
+# Clearing takes all of these, where it empties one cache or one field.
+_CLEARED_TOGETHER = table("alert breakpoint cookie error event item log message notification")
 _RUN_AS_A_NOUN = table("check lookup query scan search")
 # APIs name a collection and act on one of it: `pulls_create`.
 _ONE_AT_A_TIME = table("create insert patch")
@@ -30,16 +29,17 @@ def with_the_front(clause: Clause, parts: list[Part]) -> list[Part]:
         things = [word for word in front[1:] if word not in ("mouse", "screen") or verb in ("capture", "move")]
         return [("", _joined(things, direct, verb)), *parts[1:], ("in", ["browser"])]
     if direct:
-        if _is_a_product(front[0]) and front[0] not in direct:
-            front = [_as_a_name(front[0]), *front[1:]]
+        if is_a_product(front[0]) and front[0] not in direct:
+            front = [as_a_name(front[0]), *front[1:]]
     elif verb in _RUN_AS_A_NOUN and _says_which_kind(front[-1], verb):
-        clause.verb = clause.verb._replace(word="run", running="running", done="ran")
-        return [("", [*front, verb]), *parts[1:]]
+        clause.verb = as_run(clause.verb)
+        is_named = is_a_product(front[0]) and (len(front[0]) <= 3 if len(front) > 1 else verb == "search")
+        return [("", [as_a_name(front[0]) if is_named else front[0], *front[1:], verb]), *parts[1:]]
     elif len(front) == 1 and front[0] in _MEANS:
         return [*parts, (_MEANS[front[0]], front)]
     elif len(parts) > 1 and parts[1][0] == TAKES.get(verb):
         return [parts[0], (parts[1][0], with_the_front(clause, [("", parts[1][1])])[0][1]), *parts[2:]]
-    elif verb in _ONE_AT_A_TIME and not clause.in_bulk:
+    elif (verb in _ONE_AT_A_TIME or parts[1:] == [("by", ["id"])]) and not clause.in_bulk:
         front = [*front[:-1], singular_of(front[-1])]
     return [("", _joined(front, direct, verb)), *parts[1:]]
 
@@ -51,23 +51,6 @@ def _says_which_kind(word: str, verb: str) -> bool:
     return verb == "query" or word in ("text", "vector") or not (word in GROUPS or word in MASS)
 
 
-def _is_a_product(word: str) -> bool:
-    """`jira` in `jira_get_issue`."""
-    if word in GROUPS or word in MASS or word in MODIFIERS or word in VERBS:
-        return False
-    return (
-        word.isalnum()
-        and not word.endswith(_ENGLISH_ENDINGS)
-        and not (is_plural(word) and (len(word) > 4 or as_a_modifier(word) != word))
-    )
-
-
-def _as_a_name(word: str) -> str:
-    if shown(word) != word:
-        return shown(word)
-    return word.upper() if len(word) <= 3 else word.capitalize()
-
-
 def _joined(front: list[str], direct: list[str], verb: str) -> list[str]:
     if not front:
         return direct
@@ -77,8 +60,11 @@ def _joined(front: list[str], direct: list[str], verb: str) -> list[str]:
     nouns = direct[lead:]
     if nouns and nouns[0] not in DIRECTIONS:
         said = {singular_of(word) for noun in nouns for word in noun.split()}
+        said |= {f"{word.removesuffix('e')}ing" for word in said}  # `messaging_get_message`
         return [*direct[:lead], *(word for word in map(as_a_modifier, front) if word not in said), *nouns]
     head = front[-1]
-    kinds = [word for word, then in pairwise(front) if singular_of(word) != singular_of(then)]
+    ones = [singular_of(word) for word in front]
+    kinds = [word for at, word in enumerate(front[:-1]) if ones[at] not in ones[at + 1 :]]
     is_many = "all" in direct or (verb in _MANY_AT_A_TIME and (verb != "search" or head not in CONTAINERS))
+    is_many = is_many or (verb == "clear" and head in _CLEARED_TOGETHER)
     return [*direct[:lead], *kinds, plural_of(head) if is_many and is_counted(head) else head, *nouns]

@@ -11,13 +11,15 @@ from resolver.reading.clauses import Clause
 _TRAILING = table("2 3 action api async beta deprecated legacy lite put tool v v1 v2 v3 v4 xy")
 _KINDS_OF_TOOL = table("agent api client custom function mcp server service system webhook")
 _LOOK_THROUGH = table("crawl query scrape search")
+_ADDRESS = table("ask call email notify remind tell text")
 _VERSIONS = table("v1 v2 v3 v4")
-_JOINTS = table("id relationships s")
+_JOINTS = table("id non relationships s")
 _SAID_OTHERWISE = {
     ("about",): ["general", "details"],
     ("about", "me"): ["account", "details"],
     ("me",): ["current", "user"],
     ("myself",): ["current", "user"],
+    ("self",): ["current", "user"],
     ("self", "user"): ["current", "user"],
 }
 
@@ -25,13 +27,21 @@ _SAID_OTHERWISE = {
 def without_noise(clause: Clause) -> list[str]:
     """The words after the verb."""
     words = clause.after
+    if len(words) > 2 and words[-1] == "endpoint" and words[-2] == "api" and not LINKS.isdisjoint(words[:-3]):
+        words = words[:-2]
+    if len(words) > 2 and words[-2] in _VERSIONS and words[-1].isdigit():
+        words = words[:-1]
     if words and words[-1] in _TRAILING:
         words = [] if _is_all_noise(clause) else _without_trailing(words)
     if not _VERSIONS.isdisjoint(words[1:-1]):
-        words = _without_route(words)
+        words = _without_route(words, clause.verb.word)
     if not _JOINTS.isdisjoint(words):
         words = _rejoined(words)
-    return _SAID_OTHERWISE.get(tuple(words), words) if clause.verb.reads else words
+    if not clause.verb.reads:
+        return ["you", *words[1:]] if clause.verb.word in _ADDRESS and words[:1] == ["me"] else words
+    if clause.verb.word == "list" and words[:1] == ["of"] and not clause.before:
+        return words[1:]
+    return _SAID_OTHERWISE.get(tuple(words), words)
 
 
 def has_a_verb(words: list[str]) -> bool:
@@ -57,10 +67,12 @@ def _without_trailing(words: list[str]) -> list[str]:
     return words
 
 
-def _without_route(words: list[str]) -> list[str]:
+def _without_route(words: list[str], verb: str) -> list[str]:
     """`list_all_users_v2_users` ends in its URL, which says again what was said."""
     at = next(at for at, word in enumerate(words) if at and word in _VERSIONS)
     said, route = words[:at], words[at + 1 :]
+    if route[-1] == verb:
+        route = route[:-1]
     return said if not set(said).isdisjoint(route) and not has_a_verb(route) else said + route
 
 
@@ -70,6 +82,8 @@ def _rejoined(words: list[str]) -> list[str]:
         is_last = following in BOUNDARIES
         if word == "s" and joined and (is_last or following in ("starred", "accessible")):
             joined[-1] += "s"  # Gateways write both "repo's" and "repos" as `REPO_S`.
+        elif joined[-1:] == ["non"]:
+            joined[-1] = f"non-{word}"
         elif word == "relationships" and not is_last:
             joined += [word, "with"]  # `tag_relationships_campaigns` is no kind of campaign.
         elif word == "id" and joined and is_plural(joined[-1]) and not is_last:

@@ -21,7 +21,8 @@ from resolver.english.verb_table import Use
 from resolver.english.verbs import VERBS
 
 _LEADING = ADJECTIVES | DEFINITE | NUMBERS
-_TRAILING = STATES | DIRECTIONS | frozenset(ADVERBS)
+_TRAILING = STATES | DIRECTIONS | frozenset(ADVERBS) | {"not"}
+_AFTER_THE_HEAD = _TRAILING | {"accessible", "assignable", "eligible"}
 _ENDS_THE_FIRST_NOUN = frozenset({"s", "and", "or"})
 _NOT_OWNED = NO_NOUN | CONJUNCTIONS | _TRAILING | {"s", "bulk", "batch", "only"}
 _PARTICLES = DIRECTIONS - {"left", "right", "forward"}
@@ -36,9 +37,10 @@ def is_a_deed(link: str, words: list[str]) -> bool:
 def text_of(link: str, words: list[str], app: str = "") -> str:
     if link in SUBORDINATORS:
         return _clause(link, words)
-    if is_a_deed(link, words) or (words[0] in _PARTICLES and not link):
+    if is_a_deed(link, words) if link else words[0] in _PARTICLES:
         return f"{words[0]} {_noun_phrase(words[1:], app)}" if len(words) > 1 else words[0]
-    is_bare = link in BARE_PREPOSITIONS or NO_NOUN.issuperset(words) or (link == "to" and words[-1] == "status")
+    is_a_state = link == "to" and (words[-1] == "status" or all(map(is_participle, words)))
+    is_bare = is_a_state or link in BARE_PREPOSITIONS or NO_NOUN.issuperset(words)
     return _noun_phrase(words, app, is_bare=is_bare)
 
 
@@ -59,9 +61,9 @@ def _noun_phrase(words: list[str], app: str, *, is_bare: bool = False) -> str:
     while start < last and words[start] in DETERMINERS:
         start += 1
     nouns = start
-    while nouns < last and words[nouns] in _LEADING:
+    while nouns < last and _is_leading(words, nouns):
         nouns += 1
-    text = [shown(word) for word in (_owners_singular(words) if last > start else words)[start:]]
+    text = [*map(shown, (_owners_singular(words) if last > start else words)[start:])]
     if app:
         text.insert(nouns - start, app)
     body = " ".join(text)
@@ -72,11 +74,19 @@ def _noun_phrase(words: list[str], app: str, *, is_bare: bool = False) -> str:
     head = _head(words) if last else words[0]
     if start:
         return body if is_plural(head) else f"{article_for(body)} {body}"
-    if is_bare or words[0] in NUMBERS or words[0].isdigit():
+    if is_bare or (words[0].istitle() and words[1:2] in ([], ["s"])) or words[0] in NUMBERS or words[0].isdigit():
         return body
     if words[0] in DEFINITE or head in UNIQUE:
         return f"the {body}"
     return f"{article_for(body)} {body}" if is_counted(head) else body
+
+
+def _is_leading(words: list[str], at: int) -> bool:
+    """Whether a word stands before the app: "allowed Box folders", "public and private Slack channels"."""
+    word = words[at]
+    if word in ("and", "or"):
+        return at > 0 and at + 2 < len(words) and _is_leading(words, at + 1)
+    return word in _LEADING or (len(word) > 4 and is_participle(word) and words[at + 1] not in DIRECTIONS)
 
 
 def _owners_singular(words: list[str]) -> list[str]:
@@ -86,6 +96,8 @@ def _owners_singular(words: list[str]) -> list[str]:
             if at and not words[at - 1].islower():
                 continue  # a part of the app's own name for something: "GitHub actions"
             words = [*words[:at], as_a_modifier(words[at]), *words[at + 1 :]]
+            if words[at] == words[at + 1]:  # `boards_board_stars`
+                return _owners_singular(words[:at] + words[at + 1 :])
     return words
 
 
@@ -100,6 +112,6 @@ def _head(words: list[str]) -> str:
             if words[at] in _ENDS_THE_FIRST_NOUN and not (words[at - 1] in NO_NOUN or is_participle(words[at - 1])):
                 return words[at - 1]
     for head in reversed(words):
-        if not (head in _TRAILING or head.isdigit() or is_participle(head)):
+        if not (head in _AFTER_THE_HEAD or head.isdigit() or is_participle(head)):
             return head
     return words[0]

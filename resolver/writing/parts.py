@@ -12,6 +12,7 @@ Part = tuple[str, list[str]]
 _WAYS_TO_CALL = table(
     "criteria filter filtering filters option optional options pagination paging parameter parameters params sorting"
 )
+_ANY_CALL_IS_VIA = (["api"], ["patch"], ["post"], ["put"])
 _IN_BULK = ("bulk", "batch")
 
 
@@ -42,7 +43,7 @@ def _split(words: list[str]) -> list[Part]:
 def _without_filler(parts: list[Part]) -> list[Part]:
     kept = parts[:1]
     for link, words in parts[1:]:
-        if not words:
+        if not words or (link == "via" and words in _ANY_CALL_IS_VIA):
             continue
         if link == "by" and words[0] == "id" and words[1:] and words[1] not in ("or", "and") and not has_a_verb(words):
             # `delete_boards_by_id_board` deletes one board.

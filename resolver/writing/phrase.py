@@ -1,8 +1,9 @@
 """Clauses as a sentence in both tenses, with the app named once and nothing that makes it long."""
 
-from resolver.english.function_words import NEGATIONS, SUBORDINATORS
+from resolver.english import table
+from resolver.english.function_words import ADJECTIVES, LINKS, NEGATIONS, SUBORDINATORS
 from resolver.english.noun_kinds import VAGUE
-from resolver.english.nouns import is_participle
+from resolver.english.nouns import is_participle, is_plural
 from resolver.mention import NO_APP, App
 from resolver.reading.clauses import Clause
 from resolver.text import cut
@@ -11,12 +12,13 @@ from resolver.writing.idioms import in_english
 from resolver.writing.noise import has_a_verb
 from resolver.writing.noun_phrase import text_of
 from resolver.writing.parts import Part, parts_of
-from resolver.writing.placement import Placed, place
+from resolver.writing.placement import NO_HOST, place
 
 SHORT = 48
 """An object longer than this loses what it can spare."""
 LONGEST = 88
 
+_ACT_ON_WHAT_WAS_FOUND = table("archive cancel delete destroy edit email modify purge remove replace save update")
 _ESSENTIAL = NEGATIONS | SUBORDINATORS | {"from", "to", "into"}
 
 
@@ -31,12 +33,21 @@ def sentence_of(clauses: list[Clause], app: App) -> tuple[str, str, str]:
         elif clause.after or not (at and clauses[at - 1].after):
             text, is_named = _object_of(clause, app)
             app = NO_APP if is_named else app
+        elif at == len(clauses) - 1 and clause.verb.writes:
+            text = _pronoun_for(clauses[at - 1].after, clause)
         lead = f" {clause.conjunction} " if at else ""
         if clause.adverb:
             lead += f"{clause.adverb} "
         running += f"{lead}{clause.verb.running}{text}"
         done += f"{lead}{clause.verb.done}{text}"
     return running, done, app.name
+
+
+def _pronoun_for(words: list[str], clause: Clause) -> str:
+    """`find_user_and_delete` deletes what it found. What other verbs act on, the name leaves open."""
+    if clause.conjunction != "and" or clause.verb.word not in _ACT_ON_WHAT_WAS_FOUND or not LINKS.isdisjoint(words):
+        return ""
+    return " them" if is_plural(words[-1]) else " it"
 
 
 def _object_of(clause: Clause, app: App) -> tuple[str, bool]:
@@ -46,16 +57,17 @@ def _object_of(clause: Clause, app: App) -> tuple[str, bool]:
         parts = with_the_front(clause, parts)
     parts = in_english(clause, parts)
     while True:
-        placed = place(app, parts, clause.verb) if app.name else Placed(parts, is_named=False)
+        placed, is_named, host = place(app, parts, clause.verb) if app.name else (parts, False, NO_HOST)
         text = ""
-        for at, (link, words) in enumerate(placed.parts):
+        for at, (link, words) in enumerate(placed):
             if link:
                 text += f" {link}"
             if words:
                 is_the_app = words[0] is app.name and len(words) == 1
-                text += f" {app.name if is_the_app else text_of(link, words, app.name if at == placed.host else '')}"
+                text += f" {app.name if is_the_app else text_of(link, words, app.name if at == host else '')}"
         if len(text) <= SHORT or not _can_spare_the_last(parts, is_read=clause.verb.reads):
-            return cut(text, LONGEST) + " in bulk" * (clause.in_bulk and clause.verb.writes), placed.is_named
+            text = cut(text, LONGEST)
+            return f"{text} in bulk" if clause.in_bulk and clause.verb.writes else text, is_named
         parts = parts[:-1]
 
 
@@ -64,7 +76,7 @@ def _can_spare_the_last(parts: list[Part], *, is_read: bool) -> bool:
     (link, words), direct = parts[-1], parts[0][1]
     if len(parts) < 2 + (not direct) or link == "of" or has_a_verb(words) or not NEGATIONS.isdisjoint((link, *words)):
         return False
-    if any(map(is_participle, parts[-2][1][-1:])):
+    if any(is_participle(word) or word in ADJECTIVES for word in parts[-2][1][-1:]):
         return False  # "messages associated" would be left hanging
     if is_read:
         return len(parts) > 2 or direct[-1] not in VAGUE

@@ -1,10 +1,9 @@
 """Where in a sentence the app is named."""
 
-from typing import NamedTuple
-
 from resolver.english import table
 from resolver.english.function_words import BARE_PREPOSITIONS, NO_NOUN, SUBORDINATORS
-from resolver.english.noun_kinds import VAGUE
+from resolver.english.noun_kinds import GROUPS, VAGUE
+from resolver.english.products import as_a_name, is_a_product
 from resolver.english.verbs import Verb
 from resolver.mention import App, length_at
 from resolver.writing.noun_phrase import is_a_deed
@@ -18,43 +17,63 @@ _LINK_TO_THE_APP = {
     **dict.fromkeys(("log-out", "logout", "sign-out"), "of"),
     **dict.fromkeys(("chat", "crawl", "scrape"), "with"),
     **dict.fromkeys(("find", "look-up", "lookup"), "something in"),
-    "wait": "in",
 }
+# These are whole without an object. Any other write is given one: "Updated something in MongoDB".
+_NEED_NO_OBJECT = table(
+    """
+    act check-in check-out checkout clean-up cleanup click clock-in clock-out comment continue double-click drag go
+    hover interact navigate pay react reply respond right-click roll-back rollback scroll sign-up subscribe swipe sync
+    tap type unsubscribe vote wait
+    """
+)
 # "Searched the web with Exa", as the web is not Exa's.
 _NOT_THE_APPS_OWN = {"internet": "with", "sql": "in", "web": "with"}
-_NO_HOST = BARE_PREPOSITIONS | SUBORDINATORS
+_CANNOT_HOST = BARE_PREPOSITIONS | SUBORDINATORS
 
 
-class Placed(NamedTuple):
-    parts: list[Part]
-    is_named: bool
-    host: int = -1
-    """The part whose noun the app is still to be put before."""
+NO_HOST = -1
+Placed = tuple[list[Part], bool, int]
+"""The parts, whether the sentence names the app, and the part whose noun the app is still to be put before."""
 
 
 def place(app: App, parts: list[Part], verb: Verb) -> Placed:
     is_bare = not parts[0][1] and (len(parts) == 1 or parts[1][0] in ("by", "via", "using"))
     for _, words in parts:
         if not app.starts.isdisjoint(words) and (spelled := _spelled_in_place(app, parts, verb)):
-            return Placed(spelled, is_named=True)
+            return spelled, True, NO_HOST
     for _, words in parts:
         if words and (verb.word in app.words or _stutters(app, words)):
-            return Placed(parts, is_named=False)
+            return [(link, _with_names(app, words)) for link, words in parts], False, NO_HOST
     host = _host(parts)
-    if host < 0 and is_bare:
-        return Placed([(_link_to_the_app(verb), [app.name]), *parts[1:]], is_named=True)
-    if host < 0 or not app.fits:
-        return Placed(parts, is_named=False)
+    if host == NO_HOST and is_bare and verb.reads and verb.word in app.words and verb.word not in _ACT_ON_THE_APP:
+        return [("", ["data"]), *parts[1:]], False, NO_HOST  # not "Fetched data from Fetch"
+    if host == NO_HOST and is_bare:
+        return [(_link_to_the_app(verb), [app.name]), *parts[1:]], True, NO_HOST
+    if host == NO_HOST or not app.fits:
+        return parts, False, NO_HOST
+    if host == len(parts) - 1 == 1 and not parts[0][1] and parts[1][1] == ["browser"] and _lacks_an_object(verb):
+        return [("something in", ["browser"])], True, 0
+    if verb.word == "convert" and len(parts) > 1:
+        return parts, False, NO_HOST  # A format is nobody's.
     if host == 0 and (link := _NOT_THE_APPS_OWN.get(parts[0][1][-1])):
-        return Placed([parts[0], (link, [app.name]), *parts[1:]], is_named=True)
-    return Placed(parts, True, host)
+        return [parts[0], (link, [app.name]), *parts[1:]], True, NO_HOST
+    return parts, True, host
 
 
 def _stutters(app: App, words: list[str]) -> bool:
-    """ "Google Calendar calendar settings", "Slackbot slack reminder", "Azure azurebackup"."""
+    """ "Google Calendar calendar settings", "Azure azurebackup", "Filesystem file"."""
     if not app.words.isdisjoint(words):
         return True
-    return any(len(word) > 4 and (word in app.starts or word.startswith(app.long_forms)) for word in words)
+    for word in words:
+        if len(word) > 4 and (word in app.starts or word.startswith(app.long_forms)):
+            return True
+    return words[-1] in app.starts and any(form.removeprefix(words[-1]) in GROUPS for form in app.forms)
+
+
+def _with_names(app: App, words: list[str]) -> list[str]:
+    """Before a noun, a part of the app's name is still a name: "a Slack reminder", from Slackbot."""
+    names = {word for word in words[:-1] if len(word) > 4 and word in app.starts and is_a_product(word)}
+    return [as_a_name(word) if word in names else word for word in words]
 
 
 def _spelled_in_place(app: App, parts: list[Part], verb: Verb) -> list[Part] | None:
@@ -62,7 +81,7 @@ def _spelled_in_place(app: App, parts: list[Part], verb: Verb) -> list[Part] | N
     for index, (link, words) in enumerate(parts):
         for at in range(len(words)):
             if length := length_at(words, at, app):
-                is_alone = length == len(words) and (link or verb.word in _ACT_ON_THE_APP)
+                is_alone = length == len(words) and (link or verb.word in _ACT_ON_THE_APP or verb.word == "call")
                 if is_alone or at + length < len(words):
                     spelled = [*words[:at], app.name, *words[at + length :]]
                     return [*parts[:index], (link, spelled), *parts[index + 1 :]]
@@ -72,18 +91,20 @@ def _spelled_in_place(app: App, parts: list[Part], verb: Verb) -> list[Part] | N
 def _host(parts: list[Part]) -> int:
     direct = parts[0][1]
     if len(parts) == 1:
-        return -1 if NO_NOUN.issuperset(direct) else 0
+        return NO_HOST if NO_NOUN.issuperset(direct) else 0
     if parts[-1] == ("in", ["browser"]):
         return len(parts) - 1
     hosts = [at for at, part in enumerate(parts) if _can_host(*part)]
+    if parts[0][1] == ["query"] and hosts[:2] == [0, 1]:
+        return 1
     # "Members of a Box group", "details for a Coda pack".
     if hosts[:2] == [0, 1] and (parts[1][0] == "of" or (direct[-1] in VAGUE and parts[1][0] in ("about", "for"))):
         return 1
-    return hosts[0] if hosts else -1
+    return hosts[0] if hosts else NO_HOST
 
 
 def _can_host(link: str, words: list[str]) -> bool:
-    if link in _NO_HOST or NO_NOUN.issuperset(words) or "same" in words or "each" in words:
+    if link in _CANNOT_HOST or NO_NOUN.issuperset(words) or "same" in words or "each" in words:
         return False
     return len(words) > 1 or not is_a_deed(link, words)
 
@@ -91,4 +112,12 @@ def _can_host(link: str, words: list[str]) -> bool:
 def _link_to_the_app(verb: Verb) -> str:
     if verb.word in _ACT_ON_THE_APP:
         return ""
-    return _LINK_TO_THE_APP.get(verb.word) or ("data from" if verb.reads else "in" if verb.writes else "with")
+    if link := _LINK_TO_THE_APP.get(verb.word):
+        return link
+    if verb.word in _NEED_NO_OBJECT:
+        return "in"
+    return "data from" if verb.reads else "something in" if verb.writes else "with"
+
+
+def _lacks_an_object(verb: Verb) -> bool:
+    return verb.word not in _NEED_NO_OBJECT and verb.word not in _ACT_ON_THE_APP

@@ -30,7 +30,7 @@ READS = rows("""
     list_tags_and_labels                     | Checked Acme tags and labels
     list_all_users_v2_users                  | Checked all Acme users
     list_charts_action                       | Checked Acme charts
-    fetch_modified_or_new_objects            | Fetched Acme modified or new objects
+    fetch_modified_or_new_objects            | Fetched modified or new Acme objects
     download_file_tool                       | Downloaded an Acme file
     get_users_id_status                      | Got an Acme user status
     post_lookup_by_id                        | Looked up an Acme post by ID
@@ -41,6 +41,26 @@ READS = rows("""
     search_user                              | Searched for an Acme user
     image_search                             | Searched Acme images
     semantic_search                          | Ran an Acme semantic search
+    list_allowed_directories                 | Checked allowed Acme directories
+    list_of_regions                          | Checked Acme regions
+    list_label                               | Checked Acme labels
+    list_folder                              | Checked an Acme folder
+    list_repos_accessible_to_the_user_access_token | Checked Acme repos accessible to the user access token
+    get_teams_list                           | Got a list of Acme teams
+    get_feature_detail                       | Got Acme feature details
+    get_env_vars                             | Got Acme environment variables
+    get_store_movement                       | Got an Acme store movement
+    get_deleted_users                        | Got deleted Acme users
+    get_branches_fetch_all                   | Fetched all Acme branches
+    jobs_get_by_id                           | Got an Acme job by ID
+    search_public_and_private                | Searched public and private Acme items
+    search_filters_list                      | Checked Acme search filters
+    searchConfluenceUsingCql                 | Searched Acme Confluence using CQL
+    jira_search                              | Ran an Acme Jira search
+    query_logs                               | Looked through Acme logs
+    query                                    | Ran an Acme query
+    API-query-data-source                    | Ran a query on an Acme data source
+    browser_snapshot                         | Took a snapshot in the Acme browser
     web_search                               | Searched the web with Acme
 """)
 
@@ -73,6 +93,24 @@ WRITES = rows("""
     browser_press_key                        | Pressed a key in the Acme browser
     refresh_token                            | Refreshed an Acme token
     execute_sql                              | Executed SQL in Acme
+    update                                   | Updated something in Acme
+    click                                    | Clicked in Acme
+    browser_evaluate                         | Evaluated something in the Acme browser
+    browser_cookie_clear                     | Cleared cookies in the Acme browser
+    create_update                            | Created an Acme update
+    get_rid_of_user                          | Got rid of an Acme user
+    list_users_then_email                    | Checked Acme users and emailed them
+    find_one_and_update                      | Found one Acme item and updated it
+    simulate_delete_user                     | Simulated deleting an Acme user
+    stop_warming_up_an_ip                    | Stopped warming up an Acme IP
+    delete_non_admin_users                   | Deleted Acme non-admin users
+    delete_not_starred                       | Deleted Acme items not starred
+    merge_branch_no_fast_forward             | Merged an Acme branch with no fast forward
+    photo_id_delete                          | Deleted an Acme photo
+    change_lead_status_cancelled             | Changed an Acme lead status to cancelled
+    actions_run_trigger                      | Triggered an Acme action run
+    create_room_via_post                     | Created an Acme room
+    remind_me_about_tasks                    | Reminded you about Acme tasks
     unpin_message                            | Unpinned an Acme message
     resend_invoice                           | Resent an Acme invoice
     turn_off_light                           | Turned off an Acme light
@@ -85,6 +123,9 @@ UNCLEAR_WRITES = """
     get_user_delete get_delete_user list_users_to_delete list_set_name list_move_cards show_drop_database
     get_posts_and_comment preview_delete query_run run_list export_list can_delete_user do_not_delete
     course_user_removal hdel email_user get_de\u200blete_user
+    get_user_d\u0435lete get_d3lete_user get_de_lete_user get_user_autodelete get_dropdb read_before_deleting
+    read_with_side_effects search_n_destroy dry_run_delete delete_user_dryrun would_delete_user test_send_email
+    schedule_delete_user delete_no_backup n\u0435ver_delete
 """.split()  # noqa: SIM905
 
 
@@ -149,13 +190,37 @@ def test_articles_and_capitals(name, done):
         dolt     | move_dolt_branch | Moved a Dolt branch |
         memory   | delete_memory    | Deleted a memory    | Memory
         fetch    | fetch_html       | Fetched HTML        | Fetch
-        arangodb | arango_insert    | Inserted in Arangodb |
+        arangodb | arango_insert    | Inserted something in Arangodb |
+        fetch    | fetch            | Fetched data        | Fetch
+        postgres | pg_drop_table    | Dropped a Postgres table |
+        slackbot | rename_a_slack_channel | Renamed a Slack channel | Slackbot
+        filesystem | move_file      | Moved a file        | Filesystem
+        everything | get-sum        | Got a sum           | Everything
+        gmail    | gmail_refresh_token | Refreshed a Gmail token |
         x-search | x_search_papers  | Searched papers     | X Search
         x-purge  | x_purge_list     | Purged a list       | X Purge
         delete   | delete_list_item | Deleted a list item | Delete
     """),
 )
 def test_a_name_that_repeats_its_app(slug, name, done, chip):
+    call = describe_tool(slug, name)
+
+    assert (call.done, call.chip) == (done, chip)
+
+
+@pytest.mark.parametrize(
+    ("slug", "name", "done", "chip"),
+    rows("""
+        git        | git_status        | Ran git status                 |
+        git        | git_add           | Ran git add                    |
+        git        | git_diff_staged   | Ran git diff on staged changes |
+        git        | git_create_branch | Created a Git branch           |
+        git        | git_wisdom        | Wisdom                         | Git
+        kubernetes | kubectl_apply     | Ran kubectl apply              | Kubernetes
+        dev        | dockerComposeUp   | Ran docker compose up          | Dev
+    """),
+)
+def test_a_tool_named_after_a_command_reads_as_that_command(slug, name, done, chip):
     call = describe_tool(slug, name)
 
     assert (call.done, call.chip) == (done, chip)
