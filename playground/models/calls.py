@@ -5,6 +5,7 @@ from playground.domain.states import OPEN_CALL, CallState
 from playground.domain.tools import BUILTIN, PLAYGROUND, Effect
 from playground.models.agents import Agent
 from playground.models.base import Row
+from playground.models.ordered import OrderedJSONField
 from playground.models.sessions import Session, Turn
 from playground.models.steps import Blob, Step
 
@@ -55,16 +56,16 @@ class ToolCall(NamesTool):
     wire_id = models.TextField(blank=True)
     name = models.TextField(help_text="The wire name, as the model or the harness sent it.")
     effect = models.CharField(max_length=10, default=Effect.WRITE.value)
-    input = models.JSONField(default=dict)
-    original_input = models.JSONField(null=True, help_text="The model's arguments, if the user edited them.")
+    input = OrderedJSONField(default=dict)
+    original_input = OrderedJSONField(null=True, help_text="The model's arguments, if the user edited them.")
 
     state = models.CharField(max_length=10, default=CallState.PENDING.value)
     waits_for = models.CharField(max_length=10, blank=True)
     live = models.BooleanField(default=False, help_text="A process waits on the user, and the wait ends with it.")
     parked_until = models.DateTimeField(null=True, db_index=True)
 
-    preview = models.JSONField(default=dict)
-    schema = models.JSONField(null=True, help_text="For checking edits. Without it, arguments can't be edited.")
+    preview = OrderedJSONField(default=dict)
+    schema = OrderedJSONField(null=True, help_text="For checking edits. Without it, arguments can't be edited.")
     grantable = models.BooleanField(default=False)
     basis = models.CharField(max_length=20, blank=True)
     reason = models.TextField(blank=True)
@@ -72,8 +73,8 @@ class ToolCall(NamesTool):
     decided_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     decided_at = models.DateTimeField(null=True)
     note = models.TextField(blank=True)
-    question = models.JSONField(null=True)
-    answer = models.JSONField(null=True)
+    question = OrderedJSONField(null=True)
+    answer = OrderedJSONField(null=True)
 
     progress = models.TextField(blank=True)
     output = models.TextField(blank=True, help_text="Only the start, if there is an overflow.")

@@ -4,6 +4,7 @@ from django.db import models
 
 from playground.domain.states import StepStatus
 from playground.models.base import Row
+from playground.models.ordered import OrderedJSONField
 from playground.models.sessions import Session, Turn
 
 
@@ -24,7 +25,7 @@ class StoredMessage(models.Model):
     session = models.ForeignKey(Session, models.CASCADE, related_name="+")
     turn = models.ForeignKey(Turn, models.CASCADE, related_name="+")
     position = models.PositiveIntegerField()
-    body = models.JSONField()
+    body = OrderedJSONField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["session", "position"], name="message_position")]

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from django.conf import settings
-
 from playground.actions.log import Claim
 from playground.domain.errors import Forbidden
 from playground.engine.workspace import Workspace
 from playground.models.sessions import Turn
 from playground.queries.agents import staff_only_part
+from playground.queries.workspaces import private_paths
 from playground.toolsets.tool import TurnContext
 
 
@@ -30,13 +29,5 @@ def load_run(claim: Claim) -> Run:
     folder = session.agent.folder_for(config)
     if not config.workspace:
         folder.mkdir(parents=True, exist_ok=True)
-    workspace = Workspace(folder, _private_paths(), config.sandbox.network, tuple(map(Path, config.sandbox.folders)))
+    workspace = Workspace(folder, private_paths(), config.sandbox.network, tuple(map(Path, config.sandbox.folders)))
     return Run(claim, TurnContext(session.user, session.agent, session, turn, config, workspace))
-
-
-def _private_paths() -> tuple[Path, ...]:
-    home, database = Path(settings.PLAYGROUND_HOME), settings.DATABASES["default"]
-    file = Path(str(database["NAME"])).resolve()
-    if "sqlite" not in str(database["ENGINE"]) or file.is_relative_to(home):
-        return (home,)
-    return (home, *(file.with_name(file.name + suffix) for suffix in ("", "-wal", "-shm")))
