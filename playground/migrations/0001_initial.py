@@ -1,5 +1,6 @@
 import django.db.models.deletion
 import django.utils.timezone
+import playground.models.ordered
 import uuid
 from django.conf import settings
 from django.db import migrations, models
@@ -460,7 +461,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('position', models.PositiveIntegerField()),
-                ('body', models.JSONField()),
+                ('body', playground.models.ordered.OrderedJSONField()),
                 ('session', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.session')),
             ],
         ),
@@ -502,21 +503,21 @@ class Migration(migrations.Migration):
                 ('wire_id', models.TextField(blank=True)),
                 ('name', models.TextField(help_text='The wire name, as the model or the harness sent it.')),
                 ('effect', models.CharField(default='write', max_length=10)),
-                ('input', models.JSONField(default=dict)),
-                ('original_input', models.JSONField(help_text="The model's arguments, if the user edited them.", null=True)),
+                ('input', playground.models.ordered.OrderedJSONField(default=dict)),
+                ('original_input', playground.models.ordered.OrderedJSONField(help_text="The model's arguments, if the user edited them.", null=True)),
                 ('state', models.CharField(default='pending', max_length=10)),
                 ('waits_for', models.CharField(blank=True, max_length=10)),
                 ('live', models.BooleanField(default=False, help_text='A process waits on the user, and the wait ends with it.')),
                 ('parked_until', models.DateTimeField(db_index=True, null=True)),
-                ('preview', models.JSONField(default=dict)),
-                ('schema', models.JSONField(help_text="For checking edits. Without it, arguments can't be edited.", null=True)),
+                ('preview', playground.models.ordered.OrderedJSONField(default=dict)),
+                ('schema', playground.models.ordered.OrderedJSONField(help_text="For checking edits. Without it, arguments can't be edited.", null=True)),
                 ('grantable', models.BooleanField(default=False)),
                 ('basis', models.CharField(blank=True, max_length=20)),
                 ('reason', models.TextField(blank=True)),
                 ('decided_at', models.DateTimeField(null=True)),
                 ('note', models.TextField(blank=True)),
-                ('question', models.JSONField(null=True)),
-                ('answer', models.JSONField(null=True)),
+                ('question', playground.models.ordered.OrderedJSONField(null=True)),
+                ('answer', playground.models.ordered.OrderedJSONField(null=True)),
                 ('progress', models.TextField(blank=True)),
                 ('output', models.TextField(blank=True, help_text='Only the start, if there is an overflow.')),
                 ('output_chars', models.PositiveIntegerField(default=0)),
