@@ -10,6 +10,7 @@ from playground.domain.config import AgentConfig, parse_config
 from playground.domain.errors import Invalid, Refusal, TooLarge
 from playground.domain.text import storable_json
 from playground.engine.skills import SKILL_FILE, Bundle, bundle_of, text_of
+from resolver import strip_fence
 
 FORMAT = "agent-playground/agent"
 VERSION = 1
@@ -74,7 +75,7 @@ def _json_in(data: bytes) -> Any:
     if not text.strip():
         raise Invalid("The file is empty.")
     try:
-        return storable_json(json.loads(text.lstrip("\ufeff"), object_pairs_hook=_without_repeats))
+        return storable_json(json.loads(strip_fence(text.lstrip("\ufeff")), object_pairs_hook=_without_repeats))
     except json.JSONDecodeError as error:
         raise Invalid(f"This is not valid JSON. Line {error.lineno}, column {error.colno}: {error.msg}.") from None
     except (RecursionError, ValueError):

@@ -53,6 +53,11 @@ class Draft:
         return [name for name, text in theirs.items() if self.texts.get(name, "") != text]
 
     @property
+    def origin(self) -> AgentConfig:
+        """What the user's own changes are counted from."""
+        return self.base.config if self.missed and self.agent.draft is not None else self.agent.config
+
+    @property
     def own_edits(self) -> dict[str, str]:
         return ({} if self.agent.draft is None else edits_between(self.base.config, self.config)) | self.unfit
 

@@ -26,7 +26,9 @@ function enqueue(work) {
 }
 
 async function request(url, fields) {
-  const response = await fetch(`${url}?${new URLSearchParams([...opened].map((key) => ["open", key]))}`, {
+  // Once drawn, Triggers stays drawn: it may hold a half-filled form, or a secret that is shown only once.
+  const wanted = $("triggers") ? [...opened, "triggers"] : [...opened];
+  const response = await fetch(`${url}?${new URLSearchParams(wanted.map((key) => ["open", key]))}`, {
     method: fields ? "POST" : "GET",
     body: fields && new URLSearchParams(fields),
     headers: { "HX-Request": "true", ...JSON.parse(document.body.getAttribute("hx-headers")) },
@@ -144,6 +146,11 @@ panel.addEventListener("toggle", ({ target }) => {
   remember("sections", [...opened], "sessionStorage");
   if (target.open) refresh();
 }, true);
+
+// A new schedule starts in the browser's time zone.
+panel.addEventListener("htmx:configRequest", ({ detail: { parameters } }) => {
+  if (parameters.zone === "") parameters.zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+});
 
 // A message must run with what was just typed here, so it waits for it.
 function afterEdits(event, resume) {

@@ -1,11 +1,14 @@
 import pytest
 from playwright.sync_api import expect
 
+from playground.actions.tokens import create_token
+from playground.models.apps import App, Connection
+from playground.models.model_keys import ModelKey
 from tests.fixtures.browser import live, say, serious_faults
 from tests.fixtures.building import Builder, open_section
 from tests.fixtures.chat import eventually
 
-SECTIONS = ("model", "tools", "skills", "permissions", "rules-files", "sandbox", "starters")
+SECTIONS = ("model", "tools", "skills", "permissions", "rules-files", "sandbox", "triggers", "starters")
 
 
 @pytest.fixture
@@ -93,6 +96,49 @@ def test_text_outlives_a_reload_when_it_is_not_valid_or_never_reached_the_server
     page.get_by_role("button", name="Discard").click()
     expect(instructions(page)).to_have_value("")
     expect(page.get_by_label("Folder", exact=True)).to_have_value("")
+
+
+def test_a_stored_model_an_app_its_rules_and_the_build_kit_are_chosen(page, chat):
+    key = ModelKey.objects.create(name="Work", provider="openai-chat", owner=chat.user, model_names=["big", "small"])
+    token = {"Authorization": f"Bearer {create_token(chat.user)}"}
+    assert page.request.post("/api/apps", data={"slug": "linear", "command": ["true"]}, headers=token).status == 201
+    Connection.objects.update_or_create(
+        app=App.objects.get(), user=chat.user, defaults={"tools": [{"name": "create_issue"}]}
+    )
+
+    open_section(page, "model").get_by_label("Model", exact=True).select_option(label="small")
+    expect(page.get_by_label("Or type one")).to_have_value("openai-chat:small")
+    open_section(page, "tools").get_by_role("switch", name="Linear").check()
+    open_section(page, "permissions")
+    open_section(page, "rules-app-linear").get_by_label("Creating a Linear issue").select_option("allow")
+    page.get_by_label("Another tool, by name").fill("builtin:*")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Every built-in tool")).to_have_value("deny")
+    open_section(page, "starters").get_by_role("textbox").fill("First\n\nSecond")
+    page.get_by_role("switch", name="Build kit").check()
+    expect(page.locator("#section-rules-platform")).to_be_visible()
+    expect(page.locator("#starters button")).to_have_text(["First", "Second"])
+    save_button(page).click()
+
+    expect(page.locator("#draft-status")).to_have_text("Saved as v2.")
+    config = Builder(chat).agent.config
+    assert (config.model, config.model_key, config.apps) == ("openai-chat:small", str(key.pk), ["linear"])
+    assert config.permissions.rules == {"linear:create_issue": "allow", "builtin:*": "deny"}
+
+
+def test_a_half_filled_trigger_outlives_changes_to_the_panel(visit, chat):
+    page = visit(chat.user, f"{chat.url}?mode=build", timezone_id="Asia/Tokyo")
+    open_section(page, "triggers").get_by_role("button", name="Add a schedule").click()
+    expect(page.get_by_role("combobox", name="Time zone")).to_have_value("Asia/Tokyo")
+    page.locator("#trigger-slot textarea").fill("Half a thought")
+    assert page.locator("form form").count() == 0
+
+    page.locator("#section-triggers > summary").click()
+    chat.configure(name="Renamed")
+    expect(page.get_by_label("Name", exact=True).first).to_have_value("Renamed")
+
+    expect(open_section(page, "triggers").locator("textarea")).to_have_value("Half a thought")
+    assert not Builder(chat).draft.exists
 
 
 def test_an_old_revision_is_read_restored_duplicated_and_archived(page, chat):

@@ -31,6 +31,7 @@ def with_description(text):
         f"\n\n{SKILL}",
         SKILL.replace("\n", "  \n", 4),
         SKILL.replace("name: ", "Name:"),
+        SKILL.replace("description", "\x1b[32mdescription\x1b[0m"),
         SKILL.replace(": ", ":\t"),
         SKILL.replace(": ", ":\xa0"),
         SKILL.replace("é-", "e\u0301-"),
@@ -161,6 +162,10 @@ def test_an_agent_file_loads_in_any_usual_encoding_and_loses_its_key_id(encoding
     config = read_agent_file('{"name": "Café",\r\n "id": "x", "model_key": "abc"}'.encode(encoding)).config
 
     assert (config.name, config.model_key) == ("Café", "")
+
+
+def test_an_agent_file_loads_from_inside_a_markdown_fence():
+    assert read_agent_file(b'```json\n{"name": "A"}\n```\n').config.name == "A"
 
 
 @pytest.mark.parametrize(

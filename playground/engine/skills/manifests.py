@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import yaml
 
 from playground.domain.errors import Invalid, TooLarge
-from playground.domain.text import storable
+from playground.domain.text import storable, without_escapes
 
 NAME_CHARS = 64
 DESCRIPTION_CHARS = 1024
@@ -33,7 +33,7 @@ def read_manifest(text: str, folder: str = "") -> Manifest:
         raise TooLarge(f"SKILL.md has more than {SKILL_CHARS:,} characters. Move the detail into other files.")
     front, body = _split(text.lstrip("\ufeff").strip())
     remarks: list[str] = []
-    fields = _fields(front, remarks)
+    fields = _fields(without_escapes(front), remarks)
     name = _name(fields.get("name", ""), folder, remarks)
     description = fields.get("description", "")
     if not description:

@@ -14,6 +14,7 @@ from playground.queries.drafts import Draft
 from playground.queries.harness_cards import Card, harness_cards
 from playground.queries.model_keys import keys_usable_by
 from playground.queries.revisions import diff_between
+from playground.templatetags.triggers import trigger_summary
 from playground.web.agents.rules import RuleGroup, rule_groups
 from playground.web.agents.skill_rows import SkillRow, skill_rows
 from playground.web.agents.summaries import MODES, TOOLSETS, summaries_of
@@ -25,6 +26,7 @@ TITLES = {
     "skills": "Skills",
     "permissions": "Permissions",
     "sandbox": "Sandbox",
+    "triggers": "Triggers",
     "starters": "Starter prompts",
 }
 Options = list[tuple[str, str]]
@@ -57,7 +59,8 @@ class Panel:
     @property
     def sections(self) -> list[Section]:
         draft, summaries = self.draft, summaries_of(self.agent.config)
-        own = draft.own_edits if draft.missed else edits_between(self.agent.config, draft.config)
+        summaries["triggers"] = trigger_summary(self.agent)
+        own = edits_between(draft.origin, draft.config)
         edited, faulty = ({SECTIONS[kind_of(name)] for name in names} for names in (own, draft.faults))
         return [
             Section(key, title, summaries.get(key, ""), key in edited, key in faulty) for key, title in TITLES.items()
@@ -65,7 +68,7 @@ class Panel:
 
     @property
     def diff(self) -> str:
-        return diff_between(self.user, self.agent.config, self.draft.config)
+        return diff_between(self.user, self.draft.origin, self.draft.config)
 
     @property
     def missed_diff(self) -> str:
@@ -126,7 +129,7 @@ class Panel:
 
     @property
     def mode_help(self) -> str:
-        return f"{MODES[self.draft.config.permissions.mode][1]} A tool's own rule comes first."
+        return MODES[self.draft.config.permissions.mode][1]
 
     @property
     def rule_groups(self) -> list[tuple[RuleGroup, int, bool]]:

@@ -3,6 +3,7 @@
 from playground.domain.config import DEMO, NATIVE, AgentConfig
 from playground.domain.text import counted
 from playground.engine.acp.presets import PRESETS
+from playground.engine.shell import sandbox_works
 from playground.queries.catalog import app_names
 
 TOOLSETS = {
@@ -13,10 +14,10 @@ TOOLSETS = {
     "platform": ("Platform", "Read and change its own setup, test itself, and set up triggers."),
 }
 MODES = {
-    "allow_reads": ("Allow reads", "Reads run at once. Anything else waits for you."),
-    "ask": ("Ask", "Every call waits for you."),
-    "allow": ("Allow", "Calls run without asking, commands and changes included."),
-    "deny": ("Deny", "Every call is refused."),
+    "allow_reads": ("Allow reads", "Without a rule or a grant, reads run at once and anything else waits for you."),
+    "ask": ("Ask", "Without a rule or a grant, every call waits for you."),
+    "allow": ("Allow", "Without a rule, calls run unasked, commands and changes included."),
+    "deny": ("Deny", "Without a rule, every call is refused."),
 }
 
 
@@ -29,10 +30,7 @@ def summaries_of(config: AgentConfig) -> dict[str, str]:
         "tools": _joined(", ".join(tools) or "No tools", config.workspace),
         "skills": counted(len(config.skills), "skill") if config.skills else "None",
         "permissions": _joined(MODES[config.permissions.mode][0], counted(len(rules), "rule") if rules else ""),
-        "sandbox": _joined(
-            "Network on" if config.sandbox.network else "No network",
-            counted(len(folders), "extra folder") if folders else "",
-        ),
+        "sandbox": _joined(_sandbox(config), counted(len(folders), "extra folder") if folders else ""),
         "starters": counted(len(config.starters), "prompt") if config.starters else "None",
     }
 
@@ -42,6 +40,15 @@ def _model(config: AgentConfig) -> str:
         return "Demo, not a language model" if config.model == DEMO else config.model
     harness = PRESETS[config.harness].name if config.harness in PRESETS else config.harness
     return _joined(harness, "its own model" if config.model == DEMO else config.model)
+
+
+def _sandbox(config: AgentConfig) -> str:
+    """It promises no limit that does not hold."""
+    if config.harness != NATIVE:
+        return "Not used by this harness"
+    if not sandbox_works():
+        return "None on this server"
+    return "Network on" if config.sandbox.network else "No network"
 
 
 def _joined(*parts: str) -> str:

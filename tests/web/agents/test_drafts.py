@@ -160,9 +160,25 @@ def test_restoring_adds_a_revision_unless_another_came_first(builder, chat):
     assert chat.client.get(f"{builder.url}/revisions/{10**30}").status_code == 404
 
 
+def test_an_old_revision_is_tried_in_a_session_pinned_to_it(builder, chat):
+    chat.configure(instructions="Second")
+
+    url = builder.post("revisions/1/try").headers["HX-Redirect"]
+
+    assert chat.agent.sessions.exclude(revision=None).get().revision.number == 1
+    assert "Pinned" in chat.client.get(url).content.decode()
+
+
+def test_the_sandbox_summary_promises_nothing_of_an_outside_harness(builder, chat):
+    chat.configure(harness="pi", model="demo")
+
+    assert "Not used by this harness" in builder.panel()
+    assert "No network" not in builder.panel()
+
+
 def test_nobody_else_reaches_an_agent(builder, chat_for, teammate):
     client = chat_for(teammate).client
-    reads = ["configuration", "card", "menu", "revisions", "revisions/1"]
+    reads = ["configuration", "card", "menu", "revisions", "revisions/1", "revisions/1/export"]
     writes = ["draft", "draft/save", "draft/merge", "draft/discard", "duplicate", "archive", "unarchive"]
     writes += ["revisions/1/restore", "revisions/1/try"]
 
