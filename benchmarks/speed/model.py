@@ -48,7 +48,13 @@ def calls(wanted: list[tuple[str, Any]]) -> Iterator[Delta]:
 
 def event(delta: Delta, finish: str | None = None) -> bytes:
     choice = {"index": 0, "delta": delta, "finish_reason": finish}
-    chunk = {"id": "scripted", "object": "chat.completion.chunk", "created": 1, "model": "scripted", "choices": [choice]}
+    chunk = {
+        "id": "scripted",
+        "object": "chat.completion.chunk",
+        "created": 1,
+        "model": "scripted",
+        "choices": [choice],
+    }
     return framed(f"data: {json.dumps(chunk)}\n\n".encode())
 
 

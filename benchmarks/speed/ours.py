@@ -71,7 +71,9 @@ def playground(scratch: Path, variables: dict[str, str], *options: str) -> Itera
     with running([*MANAGE, "serve", "--no-browser", "--port", str(port), *options], folder, env, port) as process:
         ours = Playground(process, port, folder / "home", env)
         link = until(lambda: re.search(rf"{ours.url}(/\S+)", process.log.read_text()))
-        cookies = SimpleCookie("; ".join(c.split(";")[0] for c in ours.request("GET", link[1])[0].get_all("Set-Cookie")))
+        cookies = SimpleCookie(
+            "; ".join(c.split(";")[0] for c in ours.request("GET", link[1])[0].get_all("Set-Cookie"))
+        )
         ours.cookie = "; ".join(f"{name}={morsel.value}" for name, morsel in cookies.items())
         ours.token = subprocess.check_output([*MANAGE, "token"], env=env, text=True).strip()
         ours.workspace.mkdir()

@@ -32,7 +32,8 @@ def reply_tokens() -> list[str]:
             f"{words(25).capitalize()} **{words(2)}** {words(20)} `{words(1)}()` {words(15)}.",
             "\n".join(f"- {words(9)}" for _ in range(4)),
             f"```python\ndef step_{number}(rows):\n{code}    return rows\n```",
-            "| Name | Count | Note |\n|---|---|---|\n" + "\n".join(f"| {words(1)} | {n} | {words(3)} |" for n in range(3)),
+            "| Name | Count | Note |\n|---|---|---|\n"
+            + "\n".join(f"| {words(1)} | {n} | {words(3)} |" for n in range(3)),
         ]
         text += "\n\n".join(blocks) + "\n\n"
     return [*re.findall(r"\s*\S+", text)[: REPLY_TOKENS - 1], f"\n\n{LAST_WORD}"]

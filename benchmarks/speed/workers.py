@@ -1,1 +1,1 @@
-with_workers=None
+with_workers = None

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import time
 from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qs
@@ -12,6 +13,7 @@ from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session as SignIn
 from django.db.models import Exists
 from django.urls import path
+from django.utils import timezone
 
 from playground.bus.nudges import LOG, PROGRESS, SIGNAL, TEXT
 from playground.bus.topics import Subscription, session_topic, subscribe, user_topic
@@ -23,6 +25,9 @@ from playground.web.live.texts import LiveTexts
 logger = logging.getLogger(__name__)
 
 SIGNED_OUT, GONE, BROKEN = 4401, 4404, 4500
+SETTLE_SECONDS = 0.04
+"""Changes come in bursts. Drawing a burst once, after it, also leaves the CPU to the turn that causes it."""
+SIGN_IN_SECONDS = 1.0
 
 
 class SignedOut(Exception):
@@ -34,6 +39,7 @@ class PageConsumer(AsyncWebsocketConsumer):
 
     feed: Feed | None = None
     pump: asyncio.Task[None] | None = None
+    checked_at = 0.0
 
     async def connect(self) -> None:
         scope: Any = self.scope
@@ -71,10 +77,16 @@ class PageConsumer(AsyncWebsocketConsumer):
             await self.close(BROKEN)
 
     async def _next(self, subscription: Subscription) -> dict[str, Any]:
+        """Streaming text goes at once, and takes along whatever else has come."""
+        messages: dict[str, Any] = {}
         with suppress(TimeoutError):
-            async with asyncio.timeout(self.texts.seconds_until_due()):
-                return await subscription.next()
-        return {}
+            async with asyncio.timeout(self.texts.seconds_until_due()) as limit:
+                messages = await subscription.next()
+                settled = asyncio.get_running_loop().time() + SETTLE_SECONDS
+                while not _under(TEXT, messages):
+                    limit.reschedule(min(settled, limit.when() or settled))
+                    messages |= await subscription.next()
+        return messages
 
     async def _relay(self, messages: dict[str, Any]) -> None:
         frame: dict[str, Any] = {"signals": list(_under(SIGNAL, messages)), "progress": _under(PROGRESS, messages)}
@@ -89,13 +101,20 @@ class PageConsumer(AsyncWebsocketConsumer):
         frame["texts"] = self.texts.frames()
         if frame := {name: value for name, value in frame.items() if value or name == "seq"}:
             await self.send(json.dumps(frame, ensure_ascii=False, separators=(",", ":")))
+        if frame.keys() & {"texts", "progress"} and time.monotonic() - self.checked_at > SIGN_IN_SECONDS:
+            await db(self._check_sign_in)
 
     def _update(self, feed: Feed) -> Update:
-        # A socket outlives the check that let it in.
-        still_active = User.objects.filter(pk=self.user.pk, is_active=True, password=self.user.password)
-        if not still_active.filter(Exists(SignIn.objects.filter(pk=self.sign_in_key))).exists():
-            raise SignedOut
+        self._check_sign_in()
         return feed.update()
+
+    def _check_sign_in(self) -> None:
+        """A socket outlives the check that let it in."""
+        still_active = User.objects.filter(pk=self.user.pk, is_active=True, password=self.user.password)
+        sign_in = SignIn.objects.filter(pk=self.sign_in_key, expire_date__gt=timezone.now())
+        if not still_active.filter(Exists(sign_in)).exists():
+            raise SignedOut
+        self.checked_at = time.monotonic()
 
 
 def _under(prefix: str, messages: dict[str, Any]) -> dict[str, Any]:

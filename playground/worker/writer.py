@@ -1,4 +1,4 @@
-"""Takes the agent's words as they come: pages get a frame every 50 ms, and the database a write every second."""
+"""Takes the agent's words as they come: pages get about 20 frames a second, and the database a write every second."""
 
 import asyncio
 from contextlib import suppress
@@ -13,13 +13,15 @@ from playground.actions.parts import extend_part, keep_last_words, open_part
 from playground.actions.remarks import report_error
 from playground.bus.nudges import TEXT
 from playground.bus.topics import publish, session_topic
+from playground.domain.disks import is_disk_full
 from playground.domain.errors import NotFound
 from playground.domain.fences import ErrorBlock, ErrorSplitter
 from playground.domain.text import storable
 from playground.models.steps import Part
-from playground.models.threads import db
+from playground.models.threads import db, is_outage
 
-FRAME_SECONDS = 0.05
+FRAME_SECONDS = 0.045
+"""Just under the frame in which a model's stream is read, so that its text is not held back twice."""
 STORE_SECONDS = 1.0
 
 
@@ -89,6 +91,7 @@ class _OpenPart:
         self._framed_at = 0.0
         self._frame: asyncio.TimerHandle | None = None
         self._storing = self._loop.create_task(self._store())
+        self.add("")  # Pages draw text at once, and other changes only when they have settled.
 
     def add(self, text: str) -> None:
         self.unstored += text
@@ -119,5 +122,15 @@ class _OpenPart:
             while True:
                 await asyncio.sleep(STORE_SECONDS)
                 if added := self.unstored:
-                    await db(extend_part, self.claim, self.part.pk, self.stored + added)
-                    self.stored, self.unstored = self.stored + added, self.unstored[len(added) :]
+                    await self._extend(added)
+
+    async def _extend(self, added: str) -> None:
+        try:
+            await db(extend_part, self.claim, self.part.pk, self.stored + added)
+        except Exception as error:
+            if is_disk_full(error) or is_outage(error):
+                return  # The text stays in hand, and the next write brings it all.
+            raise
+        self.stored, self.unstored = self.stored + added, self.unstored[len(added) :]
+        if not self.unstored:
+            self.add("")  # The model is silent. A page that missed the last frame sees the gap, and reads the database.
