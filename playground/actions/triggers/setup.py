@@ -88,11 +88,13 @@ def pin_trigger(trigger: Trigger, revision: Revision) -> None:
         trigger.save(update_fields=["revision"])
 
 
-def renew_secret(trigger: Trigger) -> None:
+def renew_secret(trigger: Trigger) -> str:
+    secret = new_secret()
     with changing(trigger.pk) as trigger:
         if trigger.secret is None:
             raise Invalid("A schedule has no secret.")
-        replace_secret(trigger.secret, new_secret())
+        replace_secret(trigger.secret, secret)
+    return secret
 
 
 def remove_trigger(trigger: Trigger) -> None:

@@ -5,13 +5,14 @@ from typing import Any, get_args
 from playground.actions.agents import save_revision
 from playground.actions.sessions import rename_session
 from playground.domain.config import STEP_CEILINGS, AgentConfig, Mode, Rule, Toolset
-from playground.domain.config_diff import changed_fields, config_diff
+from playground.domain.config_diff import changed_fields
 from playground.domain.errors import Invalid, Refusal
 from playground.domain.reach import reach_changes
 from playground.domain.titles import checked_title
 from playground.domain.tools import Preview, ToolResult
 from playground.models.agents import Agent
 from playground.queries.agents import check_setup
+from playground.queries.revisions import diff_between
 from playground.toolsets.platform.operations import Operation, Plan, text
 from playground.toolsets.platform.results import OFFSET, PAGED, listing, more, result
 from playground.toolsets.tool import Arguments, RunningCall, TurnContext
@@ -82,7 +83,9 @@ def _changed(context: TurnContext, changes: dict[str, Any]) -> AgentConfig:
 
 def _plan_changes(context: TurnContext, changes: dict[str, Any]) -> Plan:
     saved, config = context.agent.config, _changed(context, changes)
-    preview = Preview(diff=config_diff(saved, config), subject=saved.name, note="saved as a new revision")
+    preview = Preview(
+        diff=diff_between(context.user, saved, config), subject=saved.name, note="saved as a new revision"
+    )
     reach = reach_changes(saved, config)
     return Plan(preview, f"A change to the agent's {reach} always asks." if reach else "")
 

@@ -87,8 +87,8 @@ def pin(request: PageRequest, trigger_id: UUID, number: int) -> HttpResponse:
 
 @require_POST
 def renew(request: PageRequest, trigger_id: UUID) -> HttpResponse:
-    setup.renew_secret(trigger_of(request.user, trigger_id))
-    return HttpResponse()  # which empties the slot that may show the old one
+    secret = setup.renew_secret(trigger_of(request.user, trigger_id))
+    return render(request, "triggers/_secret.html", {"secret": secret})
 
 
 @require_POST
