@@ -7,15 +7,17 @@ from playground.admin.base import ReadOnly, block, list_link
 from playground.domain.text import counted
 from playground.models.triggers import Delivery, Trigger
 
+_LISTED = ("name", "agent", "revision", "words", "paused", "next_run_at", "removed_at", "log")
+
 
 @admin.register(Trigger)
 class Triggers(ReadOnly, admin.ModelAdmin[Trigger]):
-    list_display = ["name", "agent", "revision", "words", "paused", "next_run_at", "removed_at", "log"]
+    list_display = _LISTED
     list_filter = ["kind", "paused", "agent__user"]
     list_select_related = ["agent", "revision"]
     search_fields = ["name"]
     ordering = ["-created_at"]
-    fields = [*list_display, "cron", "message", "refused_at", "refused_why", "created_at"]
+    fields = [*_LISTED, "cron", "message", "refused_at", "refused_why", "created_at"]
     actions = ["pause"]
 
     @admin.display(description="deliveries")
@@ -36,7 +38,7 @@ class Deliveries(ReadOnly, admin.ModelAdmin[Delivery]):
     list_filter = ["status", "trigger__kind"]
     list_select_related = ["trigger"]
     ordering = ["-created_at"]
-    fields = [*list_display, "turn", "body"]
+    fields = ["created_at", "trigger", "event", "status", "count", "reason", "turn", "body"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Delivery]:
         return super().get_queryset(request).defer("payload")

@@ -51,3 +51,47 @@ def test_an_annotation_from_another_session_appears_in_an_open_inspector(chat, c
     expect(page.locator("#annotations")).to_be_visible()
     expect(page.locator("#annotations")).to_contain_text("Score 0 of 1")
     expect(page.locator("#annotations")).to_contain_text("<b>Curt</b>")
+
+
+def test_a_person_manages_triggers_in_the_configuration_panel(chat, visit, model, sender_for):
+    model.calls("write", path="a", content="a")
+    clipboard = ["clipboard-read", "clipboard-write"]
+    page = visit(chat.user, f"{chat.url}?mode=build", timezone_id="Europe/Paris", permissions=clipboard)
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("heading", name="Triggers").click()
+    section = page.locator("#triggers")
+
+    button(section, "Add a schedule").click()
+    expect(section.get_by_label("Time zone")).to_have_value("Europe/Paris")
+    section.get_by_label("Name").fill("New year")
+    section.get_by_label("Cron line").fill("30 7 1 1 *")
+    section.get_by_label("Message").fill("Plan the year.")
+    expect(section.get_by_role("status")).to_contain_text("At 07:30")
+    button(section, "Create").click()
+    expect(page.locator("#summary-triggers")).to_have_text("1 schedule")
+    button(section, "Add a webhook").click()
+    section.get_by_label("Name").fill("Orders")
+    section.get_by_label("Message").fill("File the order.")
+    button(section, "Create").click()
+
+    hook = section.locator(".trigger").filter(has_text="Orders")
+    hook.locator("summary").click()
+    button(hook, "Copy secret").click()
+    expect(hook).to_contain_text("Copied")
+    secret = page.evaluate("navigator.clipboard.readText()")
+    assert sender_for(Trigger.objects.get(name="Orders"), secret).standard({"type": "order.paid"}).status_code == 202
+    expect(hook).to_contain_text("Waiting for you")
+    assert secret not in page.content()
+
+    chat.configure(permissions={"mode": "ask"})
+    expect(hook).to_contain_text("It still runs with the permissions of v1")
+    assert serious_faults(page) == []
+    button(hook, "Pin to v2").click()
+    expect(hook).to_contain_text("(the latest)")
+    button(hook, "Pause").click()
+    expect(page.locator("#summary-triggers")).to_have_text("1 schedule, 1 webhook, 1 paused")
+    button(hook, "Resume").click()
+    expect(button(hook, "Pause")).to_be_visible()
+    button(hook, "Remove").click()
+    expect(hook).to_have_count(0)
+    expect(page.locator("#save")).to_be_disabled()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 from django.db import transaction
@@ -81,7 +80,7 @@ def tool_for(operation: Operation, context: TurnContext) -> Tool:
     async def always_asks(arguments: Arguments) -> str:
         return (await planned(arguments)).asks
 
-    return Tool(operation.spec, partial(db, _write, operation, context), preview, always_asks)
+    return Tool(operation.spec, lambda call: db(_write, operation, context, call), preview, always_asks)
 
 
 @transaction.atomic
