@@ -18,6 +18,7 @@ os.environ["PLAYGROUND_HOME"] = tempfile.mkdtemp(prefix="playground-test-")
 atexit.register(shutil.rmtree, os.environ["PLAYGROUND_HOME"], ignore_errors=True)
 if "TEST_DATABASE_URL" in os.environ:
     os.environ["DATABASE_URL"] = os.environ["TEST_DATABASE_URL"]
+    os.environ["REDIS_URL"] = os.environ.get("TEST_REDIS_URL", "")
 
 from playground.settings import *  # noqa: E402, F403
 from playground.settings import DATABASE_URL, DATABASES, PLAYGROUND_HOME, PLAYGROUND_HOSTS, STORAGES  # noqa: E402
