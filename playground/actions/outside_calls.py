@@ -19,7 +19,7 @@ from playground.domain.text import storable, storable_json
 from playground.domain.tools import Preview, ToolResult
 from playground.models.calls import ToolCall
 
-UNASKED = {"basis": Basis.UNASKED, "reason": "Its harness ran it without asking."}
+UNASKED = {"basis": Basis.UNASKED, "reason": "It ran without asking: its harness never sent it to the gate."}
 
 
 def open_call(claim: Claim, step_id: UUID, request: CallRequest, subject: Subject) -> UUID:

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from playground.actions.decisions import approve_call
 from playground.actions.questions import answer_call
@@ -155,3 +156,15 @@ def test_a_question_reaches_the_dock_and_its_answer_the_harness(outside, puppet)
 
     assert [row.call.tool for row in turn.completed().rows] == ["playground:request_input"]
     assert "pelican" in eventually(lambda: told(puppet))[0]
+
+
+def test_skills_are_named_in_the_prompt_and_read_through_the_bridge(outside, puppet):
+    text = b"---\nname: notes\ndescription: Writes release notes.\n---\nBegin with the date.\n"
+    outside.post("/skills/upload", (302,), file=SimpleUploadedFile("SKILL.md", text))
+    outside.configure(skills=[str(outside.user.skills.get().current.pk)])
+    puppet.plays([*mcp_call("a", "playground", "read_skill", name="notes"), DONE])
+
+    outside.send().completed()
+
+    assert "- notes: Writes release notes." in puppet.prompts[0][0]
+    assert told(puppet) == ["Begin with the date."]

@@ -2,7 +2,9 @@ import shlex
 
 from playwright.sync_api import expect
 
+from playground.engine.acp.presets import CODEX
 from tests.fixtures.browser import say, serious_faults
+from tests.fixtures.building import open_section
 from tests.harnesses.scripts import begins, call, ends, says, shell, update
 
 
@@ -60,3 +62,22 @@ def test_staff_add_and_remove_an_acp_agent(visit, owner, puppet):
     page.on("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Remove mine").click()
     expect(page.locator("#harness-mine")).to_have_count(0)
+
+
+def test_a_card_says_what_its_harness_needs_and_picking_it_tries_it(visit, chat, puppet, monkeypatch, tmp_path):
+    puppet.plays([says("From the puppet.")])
+    monkeypatch.setitem(CODEX.env, "PATH", str(tmp_path))
+    page = visit(chat.user, f"{chat.url}?mode=build")
+    cards = open_section(page, "model")
+
+    cards.get_by_role("radio", name="Codex").check()
+
+    codex = cards.locator("#harness-codex")
+    for words in ("npm install -g @agentclientprotocol/codex-acp", "can't use openai-chat", "some commands unasked"):
+        expect(codex.get_by_text(words)).to_be_visible()
+    expect(cards.locator("#harness-fault")).to_be_visible()
+    assert serious_faults(page) == []
+    cards.get_by_role("radio", name="Puppet").check()
+    expect(cards.locator("#harness-fault")).to_have_count(0)
+    say(page, "Hello")
+    expect(page.locator("#transcript")).to_contain_text("From the puppet.")

@@ -189,6 +189,7 @@ def test_the_note_on_a_denial_goes_with_the_next_message(outside, puppet):
     outside.deny(turn.waiting_call(), note="Use the bin")
     turn.completed()
 
-    outside.send("Next").completed()
+    (following := outside.send("Next")).completed()
 
     assert "Use the bin" in puppet.prompts[1][0]
+    assert following.row.steps.get().settings["also_sent"] == puppet.prompts[1][:1]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from playground.actions.tokens import create_token
 from tests.fixtures.chat import eventually
 from tests.harnesses.scripts import recorded
 
@@ -124,3 +125,17 @@ def test_a_model_error_is_a_red_row_and_the_session_goes_on(outside, puppet, nam
 
     assert (error.data["headline"], error.data["source"]) == (headline, "system")
     assert outside.send().completed().reply == "Hello."
+
+
+def test_an_outside_turn_can_be_inspected_and_shared(outside, puppet, client):
+    puppet.follows(recorded("codex-outside"))
+    (turn := outside.send("Read the other file")).completed()
+    token = {"Authorization": f"Bearer {create_token(outside.user)}"}
+
+    share = client.post(f"/api/turns/{turn.pk}/shares", {}, "application/json", headers=token).json()
+
+    shared = client.get(share["url"]).content.decode()
+    assert "Read a file" in shared
+    assert "ran without asking" in shared.lower()
+    assert "Read a file" in outside.client.get(f"/turns/{turn.pk}/inspect").content.decode()
+    assert "Read the other file" in outside.client.get(f"/steps/{turn.row.steps.get().pk}").content.decode()

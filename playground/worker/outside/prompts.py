@@ -32,6 +32,14 @@ def prompt_for(harness: Harness, history: Sequence[Message], loose: Sequence[Too
     return [*map(text_block, filter(None, blocks)), *pictures]
 
 
+def additions_in(prompt: list[Json], history: Sequence[Message]) -> Json:
+    """For the step's record: the parts of a prompt that are stored nowhere else."""
+    stored = {message.text for message in history if isinstance(message, UserMessage)}
+    texts = [block["text"] for block in prompt if "text" in block]
+    added = [text for text in texts if text not in stored and not text.startswith("<instructions>")]
+    return {"also_sent": added} if added else {}
+
+
 def fate_of(call: ToolCall) -> str:
     return f"About your call {call.tool_name} {_payload(call.input)}: {_clipped(call.output)}"
 

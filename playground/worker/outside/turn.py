@@ -24,7 +24,7 @@ from playground.queries.history import history_of
 from playground.toolsets.registry import prompt_sections, tools_for
 from playground.worker.outside.exchange import CALL_CEILING, Exchange
 from playground.worker.outside.hosting import hosted
-from playground.worker.outside.prompts import prompt_for
+from playground.worker.outside.prompts import additions_in, prompt_for
 from playground.worker.outside.upkeep import FOLDERS
 from playground.worker.run import Run
 
@@ -101,11 +101,13 @@ async def _converse(run: Run, setup: Setup) -> str:
 async def _step(run: Run, harness: Harness, prompt: list[Json]) -> tuple[str, list[str]]:
     """How the prompt ended, and the user's notes that the harness has not heard yet."""
     claim, setup = run.claim, harness.setup
-    ranges = (await db(history_of, claim.session_id)).ranges
+    history = await db(history_of, claim.session_id)
     listed = [tool for tool in setup.tools if tool.identity not in setup.unlisted]
-    request = StepRequest(setup.instructions, [], listed, {"harness": setup.profile.slug})
+    request = StepRequest(
+        setup.instructions, [], listed, {"harness": setup.profile.slug, **additions_in(prompt, history.messages)}
+    )
     step = await db(
-        open_step, claim, setup.endpoint.model if setup.endpoint else setup.profile.slug, request, ranges, None
+        open_step, claim, setup.endpoint.model if setup.endpoint else setup.profile.slug, request, history.ranges, None
     )
     exchange = Exchange(run, harness, step.pk)
     harness.reusable = False
