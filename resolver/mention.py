@@ -85,7 +85,7 @@ def without_prefix(words: list[str], app: App) -> list[str]:
     while len(words) > 1 and (length := _prefix_length(words, app)):
         following = VERBS.get(words[length])
         for at, word in enumerate(words[:length]):
-            verb = VERBS.get(word)
+            verb = None if word == "do" and following else VERBS.get(word)
             may_be_the_verb = verb and (verb.use <= Use.EITHER or length == 1)
             if verb and may_be_the_verb and (verb.use is Use.VERB or not following or following.use > Use.EITHER):
                 return words[at:]
@@ -95,9 +95,11 @@ def without_prefix(words: list[str], app: App) -> list[str]:
     return words
 
 
-def _abbreviates(word: str, app: App) -> bool:
-    """`pg` for Postgres, `gh` for GitHub."""
-    if is_an_acronym(word) or word in VERBS or not _VOWELS.isdisjoint(word):
+def _stands_for(word: str, app: App) -> bool:
+    """`pg` for Postgres, `dynamicscrm` for Dynamics."""
+    if len(word) > 7:
+        return word[:-3] in app.words and is_an_acronym(word[-3:])
+    if len(word) != 2 or is_an_acronym(word) or not _VOWELS.isdisjoint(word):
         return False
     return word[0] in app.starts and any(word[1] in form[1:] for form in app.forms)
 
@@ -109,6 +111,6 @@ def _prefix_length(words: list[str], app: App) -> int:
     if not length and is_a_part and first not in GROUPS:
         # A part of the app's name goes too, unless it is all that the verb acts on: `teams_list`.
         length = int(len(words) > 2 or first not in app.words or words[1] not in _NEED_AN_OBJECT)
-    elif not length and len(first) == 2 and len(words) > 2 and words[1] in VERBS and _abbreviates(first, app):
+    elif not length and len(words) > 2 and words[1] in VERBS and first not in VERBS and _stands_for(first, app):
         length = 1
     return 0 if length == len(words) or words[length] in BOUNDARIES else length

@@ -31,6 +31,7 @@ _IN_FULL = {
     "param": "parameter",
     "perm": "permission",
     "pkg": "package",
+    "pref": "preference",
     "txn": "transaction",
     "var": "variable",
 }

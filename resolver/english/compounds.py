@@ -30,8 +30,8 @@ _HYPHENATED = """
 """
 _SOLID = """
     assign+ee data+base dev+ops dynamo+db e+mail git+hub git+lab graph+ql i+frame java+script linked+in meta+data
-    mongo+db o+auth one+drive open+ai open+api open+id share+point tik+tok time+stamp type+script v+1 v+2 v+3 web+hook
-    web+socket who+is word+press work+flow work+space x+path you+tube
+    mongo+db o+auth one+drive open+ai open+api open+id pd+fs share+point tik+tok time+stamp type+script v+1 v+2 v+3
+    web+hook web+socket who+is word+press work+flow work+space x+path you+tube
 """
 
 

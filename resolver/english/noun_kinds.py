@@ -47,16 +47,17 @@ GROUPS = table(
     batch billing blob block blog board book bot branch brand browser bucket build cache calendar call campaign card
     cart case catalog channel chart chat checklist child class client cloud cluster code cohort collection column
     comment company config connection contact container content conversation cookie core coupon course customer
-    dashboard data database dataset deal debug deployment design desktop device directory doc document domain draft
-    drive email employee entity event exam expense feed field file filter flight folder form function goal graph group
-    hook hotel image index inventory invoice issue item job key label lead lesson library line link list location log
-    mail map market media meeting member memory message metric mobile model monitor mouse network node note notebook
-    notification object order org organization pack package page paper patent payment people person photo pipeline
-    place playlist pod policy post pref product profile project query queue quiz record release repo report repository
-    resource review role room route rule run sandbox schedule schema screen search secret security server service
-    session sheet shop site smart source space spreadsheet stock storage store stream subscription survey symbol
-    system tab table tag task team template test text thread ticket time token transaction user usergroup variant
-    vector version video view voice volume wallet web webhook wiki window workflow workspace
+    dashboard data database dataset deal debug deployment design desktop device diagram directory doc document domain
+    draft drive email employee entity event exam expense feed field file filter flight folder form function goal graph
+    group hook hotel image index inventory invoice issue item job key label lead lesson library line link list
+    location log mail map market media meeting member memory message metric mobile model monitor mouse network node
+    note notebook notification object order org organization pack package page paper patent payment people person
+    photo pipeline place playlist pod policy post pref product profile project query queue quiz record release repo
+    report repository resource review role room route rule run sandbox schedule schema screen search secret security
+    server service session sheet shop site smart source space spreadsheet stock storage store story stream
+    subscription survey symbol system tab table tag task team template test text thread ticket time token transaction
+    travel user usergroup variant vector version video view voice volume wallet web webhook wiki window workflow
+    workspace
     """
 )
 _KNOWN = GROUPS | ABOUT_A_DEED | CONTAINERS

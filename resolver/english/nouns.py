@@ -30,8 +30,8 @@ IRREGULAR_PLURALS = {
 }
 SINGULAR_IN_S = table(
     """
-    alias atlas aws bias canvas cms cors dns ecs eks gas gps https ios ipfs kms lens macos os postgres rds redis rss
-    saas sms sns sqs tls tts vps
+    alias atlas aws bias canvas cms cors dns ecs eks gas gps https ios ipfs kms lens macos os postgres rds redis
+    rss saas sms sns sqs tls tts vps
     """
 )
 PLURAL_IN_IS_OR_US = table("apis cpus emojis gpus kpis menus pois skus uris wikis")

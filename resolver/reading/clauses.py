@@ -29,7 +29,7 @@ _PAIRS = {
     }.items()
     for pair in pairs.split()
 }
-_HTTP_METHODS = table("delete get patch post put")
+HTTP_METHODS = table("delete get patch post put")
 _DRY_RUN = "dry run"
 _NOT_DONE = NEGATIONS | {_DRY_RUN}
 _NOT_DONE |= table("can cannot could fake has is maybe non noop pre pretend should skip try was why will would")
@@ -134,7 +134,7 @@ def _read_the_front(clause: Clause, words: list[str]) -> bool:
 def _is_http_method(word: str, clause: Clause) -> bool:
     """In `post_delete` the post is what goes, but `post_delete_user` has an object of its own."""
     if clause.after and clause.after[0] not in BOUNDARIES:
-        return word in _HTTP_METHODS or word == clause.verb.word
+        return word in HTTP_METHODS or word == clause.verb.word
     return word == "post" and clause.verb.word in ("search", "query", "logout")
 
 

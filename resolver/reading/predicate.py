@@ -30,6 +30,7 @@ _NOUNS_AT_THE_END = table(
 _NOUNS_BEFORE_A_FACT = table(
     "build commit crawl download export import launch leave load open pay play post request run scan transfer upload"
 )
+_REARRANGE = table("filter shuffle sort")
 _CARRY_DATA = table("download export import load upload")
 _HOW_IT_IS_GOING = table("id info progress status")
 _VERBS_ALONE = table("backup checkout count exit login quit")
@@ -88,7 +89,7 @@ def _after_a_likely_noun(first: Found, likely: list[Found], words: list[str], en
     rest = words[at + 1 :]
     if rest and (rest[0] in DETERMINERS or rest[0] in ("and", "or") or rest[0] == TAKES.get(verb.word)):
         return first
-    if verb.word == "empty" and rest == ["trash"]:
+    if (verb.word == "empty" and rest == ["trash"]) or (verb.word in _REARRANGE and rest[1:] and rest[-1] == "list"):
         return first
     if choice := likely and _choose(likely[0], likely[1:], words, at, end):
         is_sure = choice[1].use <= MOSTLY_VERB or choice[1].word in ("list", "search", "lookup")

@@ -7,7 +7,7 @@ from resolver.english.nouns import MASS, is_counted, is_plural, plural_of, singu
 from resolver.english.products import as_a_name, is_a_product
 from resolver.english.verb_table import TAKES
 from resolver.english.verbs import as_run
-from resolver.reading.clauses import Clause
+from resolver.reading.clauses import HTTP_METHODS, Clause
 from resolver.writing.parts import Part
 
 # What is done to a browser, rather than in it.
@@ -35,10 +35,15 @@ def with_the_front(clause: Clause, parts: list[Part]) -> list[Part]:
         clause.verb = as_run(clause.verb)
         is_named = is_a_product(front[0]) and (len(front[0]) <= 3 if len(front) > 1 else verb == "search")
         return [("", [as_a_name(front[0]) if is_named else front[0], *front[1:], verb]), *parts[1:]]
+    elif front == ["http"] and verb in HTTP_METHODS:
+        clause.verb = clause.verb._replace(word="send", running="sending", done="sent")
+        return [("", ["http", verb.upper(), "request"]), *parts[1:]]
     elif len(front) == 1 and front[0] in _MEANS:
         return [*parts, (_MEANS[front[0]], front)]
     elif len(parts) > 1 and parts[1][0] == TAKES.get(verb):
         return [parts[0], (parts[1][0], with_the_front(clause, [("", parts[1][1])])[0][1]), *parts[2:]]
+    elif len(parts) > 1 and parts[1][0] == "by" and parts[1][1][-1] == "ids" and is_counted(front[-1]):
+        front = [*front[:-1], plural_of(front[-1])]
     elif (verb in _ONE_AT_A_TIME or parts[1:] == [("by", ["id"])]) and not clause.in_bulk:
         front = [*front[:-1], singular_of(front[-1])]
     return [("", _joined(front, direct, verb)), *parts[1:]]

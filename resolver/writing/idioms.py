@@ -60,7 +60,7 @@ def in_english(clause: Clause, parts: list[Part]) -> list[Part]:
             return [("", []), (TAKES[verb], direct), *others]
     elif verb == "mark" and not others and _is_a_state(last):
         return [("", direct[:-1]), ("as", [last])]
-    elif verb in _BRING_ABOUT:
+    elif verb in _BRING_ABOUT or (verb in _CHANGE and len(direct) > 1 and _is_a_state(last)):
         return parts
     elif last in ADJECTIVES or last in _QUANTITIES or is_participle(last):
         return [("", _with_a_noun_last(direct, is_end=others in ([], [("in", ["browser"])]))), *others]

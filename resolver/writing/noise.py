@@ -1,8 +1,8 @@
 """What a name carries over from its API, and a sentence can do without."""
 
 from resolver.english import table
-from resolver.english.function_words import BOUNDARIES, LINKS, MODIFIERS
-from resolver.english.nouns import is_plural
+from resolver.english.function_words import BOUNDARIES, LINKS, MODIFIERS, SUBORDINATORS
+from resolver.english.nouns import is_plural, singular_of
 from resolver.english.verb_table import Use
 from resolver.english.verbs import VERBS
 from resolver.reading.clauses import Clause
@@ -13,7 +13,9 @@ _KINDS_OF_TOOL = table("agent api client custom function mcp server service syst
 _LOOK_THROUGH = table("crawl query scrape search")
 _ADDRESS = table("ask call email notify remind tell text")
 _VERSIONS = table("v1 v2 v3 v4")
-_JOINTS = table("id non relationships s")
+_PREFIXES = ("multi", "non")
+_WHO_IS_SIGNED_IN = table("account auth member members system user users")
+_JOINTS = table("based id multi non relationships s")
 _SAID_OTHERWISE = {
     ("about",): ["general", "details"],
     ("about", "me"): ["account", "details"],
@@ -29,6 +31,8 @@ def without_noise(clause: Clause) -> list[str]:
     words = clause.after
     if len(words) > 2 and words[-1] == "endpoint" and words[-2] == "api" and not LINKS.isdisjoint(words[:-3]):
         words = words[:-2]
+    if len(words) == 2 and words[1] == "endpoint" and singular_of(words[0]) != words[0]:
+        words = words[:1]  # `delete_memories_endpoint` deletes memories.
     if len(words) > 2 and words[-2] in _VERSIONS and words[-1].isdigit():
         words = words[:-1]
     if words and words[-1] in _TRAILING:
@@ -41,6 +45,8 @@ def without_noise(clause: Clause) -> list[str]:
         return ["you", *words[1:]] if clause.verb.word in _ADDRESS and words[:1] == ["me"] else words
     if clause.verb.word == "list" and words[:1] == ["of"] and not clause.before:
         return words[1:]
+    if len(words) == 2 and words[1] == "me" and words[0] in _WHO_IS_SIGNED_IN:
+        words = words[1:]
     return _SAID_OTHERWISE.get(tuple(words), words)
 
 
@@ -80,10 +86,14 @@ def _rejoined(words: list[str]) -> list[str]:
     joined: list[str] = []
     for word, following in zip(words, [*words[1:], "of"], strict=True):
         is_last = following in BOUNDARIES
-        if word == "s" and joined and (is_last or following in ("starred", "accessible")):
+        if word == "s" and joined and joined[-1] in SUBORDINATORS:
+            joined.append("is")  # `WHO_S_OUT`
+        elif word == "s" and joined and (is_last or following in ("starred", "accessible")):
             joined[-1] += "s"  # Gateways write both "repo's" and "repos" as `REPO_S`.
-        elif joined[-1:] == ["non"]:
-            joined[-1] = f"non-{word}"
+        elif word == "multi" and not joined and is_plural(words[-1]):
+            joined.append("multiple")
+        elif joined and word not in BOUNDARIES and (joined[-1] in _PREFIXES or (word == "based" and not is_last)):
+            joined[-1] += f"-{word}"
         elif word == "relationships" and not is_last:
             joined += [word, "with"]  # `tag_relationships_campaigns` is no kind of campaign.
         elif word == "id" and joined and is_plural(joined[-1]) and not is_last:

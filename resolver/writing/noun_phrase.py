@@ -15,8 +15,8 @@ from resolver.english.function_words import (
     STATES,
     SUBORDINATORS,
 )
-from resolver.english.noun_kinds import GROUPS, as_a_modifier
-from resolver.english.nouns import UNIQUE, article_for, is_counted, is_participle, is_plural
+from resolver.english.noun_kinds import FACTS, GROUPS, as_a_modifier
+from resolver.english.nouns import UNIQUE, article_for, is_counted, is_participle, is_plural, singular_of
 from resolver.english.verb_table import Use
 from resolver.english.verbs import VERBS
 
@@ -35,7 +35,7 @@ def is_a_deed(link: str, words: list[str]) -> bool:
 
 
 def text_of(link: str, words: list[str], app: str = "") -> str:
-    if link in SUBORDINATORS:
+    if link in SUBORDINATORS or (" " in link and link.rpartition(" ")[2] in SUBORDINATORS):
         return _clause(link, words)
     if is_a_deed(link, words) if link else words[0] in _PARTICLES:
         return f"{words[0]} {_noun_phrase(words[1:], app)}" if len(words) > 1 else words[0]
@@ -95,7 +95,8 @@ def _owners_singular(words: list[str]) -> list[str]:
         if is_plural(words[at]) and _is_owned(words[at + 1]) and "than" not in words:
             if at and not words[at - 1].islower():
                 continue  # a part of the app's own name for something: "GitHub actions"
-            words = [*words[:at], as_a_modifier(words[at]), *words[at + 1 :]]
+            one = singular_of(words[at]) if words[at + 1] in FACTS else as_a_modifier(words[at])
+            words = [*words[:at], one, *words[at + 1 :]]
             if words[at] == words[at + 1]:  # `boards_board_stars`
                 return _owners_singular(words[:at] + words[at + 1 :])
     return words

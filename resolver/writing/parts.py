@@ -12,7 +12,7 @@ Part = tuple[str, list[str]]
 _WAYS_TO_CALL = table(
     "criteria filter filtering filters option optional options pagination paging parameter parameters params sorting"
 )
-_ANY_CALL_IS_VIA = (["api"], ["patch"], ["post"], ["put"])
+_SAYS_NOTHING = {("via", word) for word in ("api", "patch", "post", "put")}
 _IN_BULK = ("bulk", "batch")
 
 
@@ -41,15 +41,17 @@ def _split(words: list[str]) -> list[Part]:
 
 
 def _without_filler(parts: list[Part]) -> list[Part]:
-    kept = parts[:1]
+    kept, is_after_an_id = parts[:1], False
     for link, words in parts[1:]:
-        if not words or (link == "via" and words in _ANY_CALL_IS_VIA):
+        if not words or (link, *words) in _SAYS_NOTHING:
             continue
         if link == "by" and words[0] == "id" and words[1:] and words[1] not in ("or", "and") and not has_a_verb(words):
             # `delete_boards_by_id_board` deletes one board.
-            direct = kept[0][1]
+            direct, is_after_an_id = kept[0][1], True
             many = direct[0] if len(direct) == 1 else plural_of(words[-1])
             kept[0] = ("", [singular_of(word) if word == many else word for word in direct])
+        elif link == "by" and words in (["field"], ["filter"]) and is_after_an_id:
+            continue  # the last part of a route: `/boards/{id}/{field}`
         elif link not in ("with", "using") or _WAYS_TO_CALL.isdisjoint(words) or has_a_verb(words):
             kept.append((link, words))
     return kept

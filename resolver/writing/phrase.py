@@ -78,6 +78,8 @@ def _can_spare_the_last(parts: list[Part], *, is_read: bool) -> bool:
         return False
     if any(is_participle(word) or word in ADJECTIVES for word in parts[-2][1][-1:]):
         return False  # "messages associated" would be left hanging
+    if "all" in direct and len(parts) == 2:
+        return False  # All of one user's events are not all events.
     if is_read:
         return len(parts) > 2 or direct[-1] not in VAGUE
     if link in _ESSENTIAL or "all" in direct:

@@ -16,6 +16,8 @@ _LINK_TO_THE_APP = {
     **dict.fromkeys(("delete", "disconnect", "export", "remove", "withdraw"), "from"),
     **dict.fromkeys(("log-out", "logout", "sign-out"), "of"),
     **dict.fromkeys(("chat", "crawl", "scrape"), "with"),
+    **dict.fromkeys(("aggregate", "analyse", "analyze", "convert", "extract", "parse", "validate"), "data with"),
+    **dict.fromkeys(("brainstorm", "listen", "reason", "reflect", "think"), "with"),
     **dict.fromkeys(("find", "look-up", "lookup"), "something in"),
 }
 # These are whole without an object. Any other write is given one: "Updated something in MongoDB".
@@ -72,7 +74,8 @@ def _stutters(app: App, words: list[str]) -> bool:
 
 def _with_names(app: App, words: list[str]) -> list[str]:
     """Before a noun, a part of the app's name is still a name: "a Slack reminder", from Slackbot."""
-    names = {word for word in words[:-1] if len(word) > 4 and word in app.starts and is_a_product(word)}
+    its_own = app.starts | app.words
+    names = {word for word in words[:-1] if len(word) > 4 and word in its_own and is_a_product(word)}
     return [as_a_name(word) if word in names else word for word in words]
 
 
@@ -116,7 +119,7 @@ def _link_to_the_app(verb: Verb) -> str:
         return link
     if verb.word in _NEED_NO_OBJECT:
         return "in"
-    return "data from" if verb.reads else "something in" if verb.writes else "with"
+    return "data from" if verb.reads else "something in" if verb.writes else "something with"
 
 
 def _lacks_an_object(verb: Verb) -> bool:

@@ -61,6 +61,15 @@ READS = rows("""
     query                                    | Ran an Acme query
     API-query-data-source                    | Ran a query on an Acme data source
     browser_snapshot                         | Took a snapshot in the Acme browser
+    get_all_events_for_the_currently_logged_in_user | Got all Acme events for the currently logged-in user
+    filter_employee_list                     | Filtered an Acme employee list
+    get_slots_info                           | Got Acme slot info
+    get_role_based_access                    | Got role-based Acme access
+    get_boards_by_id_board_by_field          | Got an Acme board
+    extract                                  | Extracted data with Acme
+    get_users_me                             | Got the current Acme user
+    post_lookup_by_post_ids                  | Looked up Acme posts by post IDs
+    get_a_list_of_who_s_out                  | Got an Acme list of who is out
     web_search                               | Searched the web with Acme
 """)
 
@@ -111,6 +120,8 @@ WRITES = rows("""
     actions_run_trigger                      | Triggered an Acme action run
     create_room_via_post                     | Created an Acme room
     remind_me_about_tasks                    | Reminded you about Acme tasks
+    http_delete                              | Sent an Acme HTTP DELETE request
+    delete_memories_endpoint                 | Deleted Acme memories
     unpin_message                            | Unpinned an Acme message
     resend_invoice                           | Resent an Acme invoice
     turn_off_light                           | Turned off an Acme light
@@ -197,6 +208,7 @@ def test_articles_and_capitals(name, done):
         filesystem | move_file      | Moved a file        | Filesystem
         everything | get-sum        | Got a sum           | Everything
         gmail    | gmail_refresh_token | Refreshed a Gmail token |
+        scrape-do | scrape_do_get_page | Got a Scrape Do page |
         x-search | x_search_papers  | Searched papers     | X Search
         x-purge  | x_purge_list     | Purged a list       | X Purge
         delete   | delete_list_item | Deleted a list item | Delete
