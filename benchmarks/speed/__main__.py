@@ -4,6 +4,8 @@ import argparse
 import asyncio
 import json
 import os
+import signal
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -44,7 +46,7 @@ def measure(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[str, A
             with playground(scratch, model) as empty, playground(scratch, model) as full:
                 yield "waiting", growth.waiting(empty, full, 10_000, 4 * options.seconds)
         if wanted("workers"):
-            yield "workers", with_workers(scratch, model, options.seconds)
+            yield "workers", with_workers(scratch, model, 100, options.seconds)
 
 
 def main() -> None:
@@ -56,6 +58,7 @@ def main() -> None:
     parser.add_argument("--turns", type=int, nargs="+", default=[0, 300, 3000], help="Lengths of session.")
     parser.add_argument("--streams", type=int, nargs="+", default=[1, 50, 100, 150], help="Numbers of streams.")
     options, results, began = parser.parse_args(), {}, time.monotonic()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the servers are stopped
     print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.2f}", flush=True)
     with tempfile.TemporaryDirectory(prefix="playground-speed-") as scratch:
         for name, figures in measure(options, Path(scratch)):

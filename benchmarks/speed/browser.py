@@ -10,7 +10,7 @@ from typing import Any
 from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.speed import script
-from benchmarks.speed.processes import Process
+from benchmarks.speed.processes import Process, until
 
 # The peers' pages ask for fonts from other hosts. Nothing may leave the machine.
 FLAGS = ["--disable-gpu", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
@@ -60,8 +60,7 @@ class Tab:
 
     def shows(self, text: str) -> None:
         """Wait for the text, and then until the page has nothing more to do."""
-        while not self.page.evaluate("text => document.body.textContent.includes(text)", text):
-            self.page.wait_for_timeout(500)
+        until(lambda: self.page.evaluate("text => document.body.textContent.includes(text)", text), 240, every=0.5)
         for _ in range(20):
             before = self.cpu()
             self.page.wait_for_timeout(400)

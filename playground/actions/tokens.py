@@ -1,7 +1,9 @@
 import secrets
+from contextlib import suppress
 from datetime import timedelta
 
 from django.contrib.auth.models import User
+from django.db import OperationalError
 from django.utils import timezone
 
 from playground.models.accounts import ApiToken, digest_of
@@ -24,7 +26,8 @@ def use_token(secret: str) -> User | None:
     now = timezone.now()
     # A client that polls should not take the write lock on every request.
     if token.last_used_at is None or now - token.last_used_at > USE_PRECISION:
-        ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
+        with suppress(OperationalError):  # A full disk must not keep a client from reading.
+            ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
     return token.user
 
 

@@ -1,11 +1,14 @@
 """How a failed request is answered: JSON for the API, plain text for htmx, and a page otherwise."""
 
+import sys
 from collections.abc import Callable
 
+from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.template.loader import render_to_string
 
+from playground.domain import disks
 from playground.domain.errors import Refusal
 
 HEADLINES = {
@@ -17,6 +20,7 @@ HEADLINES = {
     422: "That can't be used",
     429: "Too many tries",
     500: "Something broke on our side",
+    507: "That was not saved",
 }
 
 
@@ -49,7 +53,8 @@ class RefusalMiddleware:
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     if isinstance(exception, RequestDataTooBig):
-        return error_response(request, 413, "The request is too large. Send less at a time.")
+        most = (settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0) >> 20
+        return error_response(request, 413, f"The request is too large: it can hold at most {most} MiB besides files.")
     return error_response(request, 400, "The request could not be read. Reload the page and try again.")
 
 
@@ -68,4 +73,6 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if disks.is_disk_full(sys.exception()):
+        return error_response(request, 507, f"{disks.HEADLINE}. {disks.ADVICE}")
     return error_response(request, 500, "The cause is in the server's log. Try again in a moment.")

@@ -1,20 +1,16 @@
-"""Refuses a client that asks too often, and names a full disk."""
+"""Refuses a client that asks too often."""
 
-import logging
 import math
 import time
 from collections.abc import Callable
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 
-from playground.domain import disks
 from playground.domain.rates import Allowances
 from playground.models.accounts import digest_of
 from playground.web.errors import error_response
 from playground.web.sign_in import address_of
-
-logger = logging.getLogger(__name__)
 
 
 class LimitsMiddleware:
@@ -32,12 +28,6 @@ class LimitsMiddleware:
             response["Retry-After"] = seconds
             return response
         return self.get_response(request)
-
-    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
-        if not disks.is_disk_full(exception):
-            return None
-        logger.error("%s: %s", disks.HEADLINE, exception)
-        return error_response(request, 507, f"{disks.HEADLINE}, so this was not saved. {disks.ADVICE}")
 
 
 def _client(request: HttpRequest) -> str:

@@ -4,12 +4,14 @@ from playground.actions.turns import Due, whats_due
 from playground.models.threads import db
 from playground.toolsets.registry import tools_for
 from playground.worker.calls import run_calls
+from playground.worker.draining import leave_if_draining
 from playground.worker.run import Run
 from playground.worker.steps import take_step
 
 
 async def run(run: Run) -> None:
     while (due := await db(whats_due, run.claim)) is not Due.NOTHING:
+        leave_if_draining()
         tools = await tools_for(run.context)
         if isinstance(due, list):
             await run_calls(run, tools, due)

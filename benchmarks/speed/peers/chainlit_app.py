@@ -13,7 +13,7 @@ client = AsyncOpenAI()
 async def start():
     cl.user_session.set("history", [])
     # One event with the whole thread is how Chainlit resumes a stored chat. This spares it the database.
-    if turns := json.loads(Path("history.json").read_text()):
+    if turns := json.loads(Path("history.json").read_text()):  # noqa: ASYNC240
         steps = [step for number, turn in enumerate(turns) for step in steps_of(number, turn)]
         await cl.context.emitter.resume_thread({"id": "stored", "steps": steps, "elements": [], "metadata": {}})
 

@@ -1,0 +1,80 @@
+"""Real sockets, one of which is never read."""
+
+import json
+import socket
+
+from django.conf import settings
+from websockets.client import ClientProtocol
+from websockets.sync.client import connect
+from websockets.uri import parse_uri
+
+from playground import backpressure
+from playground.bus.nudges import PROGRESS
+from playground.bus.topics import _subscribers, publish, session_topic
+from tests.fixtures.chat import eventually
+
+
+def address_of(server, chat):
+    cookie = f"{settings.SESSION_COOKIE_NAME}={chat.client.session.session_key}"
+    return f"{server.url.replace('http', 'ws')}/ws/sessions/{chat.session.pk}?after=0", {"Cookie": cookie}
+
+
+def reader(server, chat):
+    url, headers = address_of(server, chat)
+    return connect(url, origin=server.url, additional_headers=headers, proxy=None, max_size=None)
+
+
+def stalled_reader(server, chat):
+    url, headers = address_of(server, chat)
+    request = ClientProtocol(parse_uri(url), origin=server.url).connect()
+    request.headers.update(headers)
+    connection = socket.socket()
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+    connection.connect(("127.0.0.1", parse_uri(url).port))
+    connection.sendall(request.serialize())
+    assert b" 101 " in connection.recv(20)
+    return connection
+
+
+def read_until(connection, text):
+    while text not in (frame := connection.recv(60)):
+        pass
+    return json.loads(frame)
+
+
+def flood(topic, healthy):
+    """Far more than the kernel buffers for a socket. The healthy reader gets each frame before the next is sent."""
+    for number in range(40):
+        publish(topic, f"{PROGRESS}call", f"{'x' * 1_000_000} number {number}.")
+        read_until(healthy, f"number {number}.")
+
+
+def test_a_stalled_reader_is_dropped_and_catches_up_while_another_reads_on(server, chat, model, monkeypatch):
+    monkeypatch.setattr(backpressure, "STALL_SECONDS", 2)
+    topic = session_topic(chat.session.pk)
+    with stalled_reader(server, chat), reader(server, chat) as healthy:
+        read_until(healthy, "seq")
+        eventually(lambda: len(_subscribers[topic]) == 2)
+        flood(topic, healthy)
+        eventually(lambda: len(_subscribers[topic]) == 1, timeout=25)  # Daphne's own ping takes longer to give up.
+        model.says("While away.")
+        chat.send().completed()
+        read_until(healthy, "While away.")
+
+    with reader(server, chat) as again:
+        assert "While away." in json.loads(again.recv(60))["html"]
+
+
+def test_a_reader_that_pauses_gets_the_latest_and_not_a_backlog(server, chat):
+    topic = session_topic(chat.session.pk)
+    with stalled_reader(server, chat) as paused, reader(server, chat) as healthy:
+        read_until(healthy, "seq")
+        flood(topic, healthy)
+
+        paused.settimeout(60)
+        received = bytearray()
+        while b"number 39." not in received[-200:]:
+            received += (data := paused.recv(1 << 20))
+            assert data
+
+    assert received.count(b"number") < 20
