@@ -19,6 +19,7 @@ atexit.register(shutil.rmtree, os.environ["PLAYGROUND_HOME"], ignore_errors=True
 if "TEST_DATABASE_URL" in os.environ:
     os.environ["DATABASE_URL"] = os.environ["TEST_DATABASE_URL"]
     os.environ["REDIS_URL"] = os.environ.get("TEST_REDIS_URL", "")
+    os.environ["PLAYGROUND_WORKER_TIMEOUT"] = "300"  # It also limits how long a test's transaction may sit idle.
 
 from playground.settings import *  # noqa: E402, F403
 from playground.settings import DATABASE_URL, DATABASES, PLAYGROUND_HOME, PLAYGROUND_HOSTS, STORAGES  # noqa: E402

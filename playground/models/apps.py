@@ -7,6 +7,7 @@ from django.db import models
 from playground.domain.apps.addresses import Address
 from playground.domain.apps.settings import CALL_SECONDS
 from playground.models.base import Row
+from playground.models.ordered import OrderedJSONField
 from playground.models.secrets import Secret
 
 
@@ -56,7 +57,7 @@ class Connection(Row):
     reason = models.TextField(blank=True)
     output = models.TextField(blank=True)
     scopes = models.JSONField(default=list, help_text="What the server last said that a token must allow.")
-    tools = models.JSONField(default=list, help_text="As last listed, so that they are known while it is down.")
+    tools = OrderedJSONField(default=list, help_text="As last listed, so that they are known while it is down.")
     tools_mark = models.CharField(max_length=16, blank=True)
     tool_count = models.PositiveIntegerField(default=0)
 
