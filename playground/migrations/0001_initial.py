@@ -185,7 +185,7 @@ class Migration(migrations.Migration):
                 ('reason', models.TextField(blank=True)),
                 ('output', models.TextField(blank=True)),
                 ('scopes', models.JSONField(default=list, help_text='What the server last said that a token must allow.')),
-                ('tools', models.JSONField(default=list, help_text='As last listed, so that they are known while it is down.')),
+                ('tools', playground.models.ordered.OrderedJSONField(default=list, help_text='As last listed, so that they are known while it is down.')),
                 ('tools_mark', models.CharField(blank=True, max_length=16)),
                 ('tool_count', models.PositiveIntegerField(default=0)),
                 ('app', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='connections', to='playground.app')),
