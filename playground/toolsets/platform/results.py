@@ -30,7 +30,8 @@ def listing(
     offset, total = int(arguments.get("offset", 0)), rows.count()
     items = show(list(rows[offset : offset + PAGE]))
     summary = f"{total:,} {nouns[total != 1]}"
-    return result(summary, total=total, **{nouns[1]: items} | more(offset, len(items), total))
+    fields: dict[str, Any] = {"total": total, nouns[1]: items}
+    return result(summary, **fields, **more(offset, len(items), total))
 
 
 def more(offset: int, shown: int, total: int, noun: str = "") -> dict[str, Any]:
