@@ -39,6 +39,7 @@ _SHOWN = (
     {f"{word}s": f"{word.upper()}s" for word in _CAPITALS}
     | {word: word.upper() for word in _CAPITALS}
     | {word.lower(): word for word in _MIXED}
+    | {"todays": "today's"}
     | _IN_FULL
     | {f"{short}s": plural_of(word) for short, word in _IN_FULL.items()}
 )

@@ -25,14 +25,14 @@ NUMBERS = table("one two three four five six seven eight nine ten")
 # Adjectives that stand before the app: "a new Slack channel".
 ADJECTIVES = table(
     """
-    accessible active additional advanced applicable archived assignable assigned associated available basic closed
-    completed connected daily deleted detailed different direct duplicate eligible empty enabled existing expired
-    external failed flat full general generic global hidden historical hot inactive inbound incoming individual
-    initial installed internal invalid large local long-running malicious matching missing monthly nearby new old open
-    other outbound outgoing overdue paginated partial past pending permanent pinned popular possible private public
-    random raw recent recurring registered related relevant saved scheduled selected shared similar single slow
-    specific stale starred static supported temporary tiny top trashed trending unique unpaid unread unsafe unused
-    upcoming valid visible weekly yearly
+    accessible active additional advanced applicable archived assignable assigned associated automatic available basic
+    broken closed completed connected daily deleted detailed different direct duplicate eligible empty enabled exempt
+    existing expired external failed flat full general generic global hidden historical hot inactive inbound incoming
+    individual initial installed internal invalid large local long-running malicious matching missing monthly nearby
+    new old open other outbound outgoing overdue paginated partial past pending permanent pinned popular possible
+    private public random raw recent recurring registered related relevant remaining saved scheduled selected shared
+    similar single slow specific stale starred static supported temporary tiny top trashed trending unique unpaid
+    unread unsafe unused upcoming valid visible weekly yearly
     """
 )
 # Adjectives that pick out one thing, and so take "the".

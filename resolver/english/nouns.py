@@ -48,8 +48,8 @@ _SINGULARS = {plural: singular for singular, plural in IRREGULAR_PLURALS.items()
 # Plurals that stay plural in front of another noun: "sales report".
 _ALWAYS_PLURAL = table(
     """
-    ads analytics credentials docs earnings futures goods initials kubernetes maps news ops options sales savings
-    series settings sports statistics stats teams terms windows
+    ads analytics credentials criteria docs earnings futures goods initials kubernetes maps news ops options sales
+    savings series settings sports statistics stats teams terms todays windows
     """
 )
 _SAID_AS_WORDS = table("fifo hipaa mac mime nat rag ram rest saml scim scorm sim siem soap sop sox")

@@ -10,11 +10,14 @@ from resolver.reading.clauses import Clause
 # At the end of a name, these say how the tool is offered.
 _TRAILING = table("2 3 action api async beta deprecated legacy lite put tool v v1 v2 v3 v4 xy")
 _KINDS_OF_TOOL = table("agent api client custom function mcp server service system webhook")
+_NOT_DONE_TO_AN_ACTION = table("download insert merge unmerge upload")
 _LOOK_THROUGH = table("crawl query scrape search")
 _ADDRESS = table("ask call email notify remind tell text")
 _VERSIONS = table("v1 v2 v3 v4")
 _PREFIXES = ("multi", "non")
 _WHO_IS_SIGNED_IN = table("account auth member members system user users")
+# `list_of_regions`, `partial_update_of_an_insight`
+_NAMED_AS_A_NOUN = table("download export import list update upload")
 _JOINTS = table("based id multi non relationships s")
 _SAID_OTHERWISE = {
     ("about",): ["general", "details"],
@@ -36,15 +39,15 @@ def without_noise(clause: Clause) -> list[str]:
     if len(words) > 2 and words[-2] in _VERSIONS and words[-1].isdigit():
         words = words[:-1]
     if words and words[-1] in _TRAILING:
-        words = [] if _is_all_noise(clause) else _without_trailing(words)
+        words = [] if _is_all_noise(clause) else _without_trailing(words, clause.verb.word)
     if not _VERSIONS.isdisjoint(words[1:-1]):
         words = _without_route(words, clause.verb.word)
     if not _JOINTS.isdisjoint(words):
         words = _rejoined(words)
+    if words and words[0] == "of" and clause.verb.word in _NAMED_AS_A_NOUN and not clause.before:
+        return words[1:]
     if not clause.verb.reads:
         return ["you", *words[1:]] if clause.verb.word in _ADDRESS and words[:1] == ["me"] else words
-    if clause.verb.word == "list" and words[:1] == ["of"] and not clause.before:
-        return words[1:]
     if len(words) == 2 and words[1] == "me" and words[0] in _WHO_IS_SIGNED_IN:
         words = words[1:]
     return _SAID_OTHERWISE.get(tuple(words), words)
@@ -62,12 +65,12 @@ def _is_all_noise(clause: Clause) -> bool:
     return _TRAILING.issuperset(clause.after) and (looks or "action" not in clause.after)
 
 
-def _without_trailing(words: list[str]) -> list[str]:
+def _without_trailing(words: list[str], verb: str) -> list[str]:
     while len(words) > 1 and words[-1] in _TRAILING and words[-2] not in MODIFIERS and words[-2] not in LINKS:
         # A service tool is a tool, but `download_file_tool` downloads a file.
-        if (words[-1] == "tool" and words[-2] in _KINDS_OF_TOOL) or (
-            words[-1] == "action" and not is_plural(words[-2])
-        ):
+        if words[-1] == "tool" and words[-2] in _KINDS_OF_TOOL:
+            break
+        if words[-1] == "action" and not is_plural(words[-2]) and verb not in _NOT_DONE_TO_AN_ACTION:
             break
         words = words[:-1]
     return words

@@ -20,9 +20,9 @@ from resolver.english.nouns import UNIQUE, article_for, is_counted, is_participl
 from resolver.english.verb_table import Use
 from resolver.english.verbs import VERBS
 
-_LEADING = ADJECTIVES | DEFINITE | NUMBERS
+_LEADING = ADJECTIVES | DEFINITE | NUMBERS | {"todays"}
 _TRAILING = STATES | DIRECTIONS | frozenset(ADVERBS) | {"not"}
-_AFTER_THE_HEAD = _TRAILING | {"accessible", "assignable", "eligible"}
+_AFTER_THE_HEAD = _TRAILING | {"accessible", "assignable", "eligible", "exempt"}
 _ENDS_THE_FIRST_NOUN = frozenset({"s", "and", "or"})
 _NOT_OWNED = NO_NOUN | CONJUNCTIONS | _TRAILING | {"s", "bulk", "batch", "only"}
 _PARTICLES = DIRECTIONS - {"left", "right", "forward"}

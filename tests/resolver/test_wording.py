@@ -70,6 +70,7 @@ READS = rows("""
     get_users_me                             | Got the current Acme user
     post_lookup_by_post_ids                  | Looked up Acme posts by post IDs
     get_a_list_of_who_s_out                  | Got an Acme list of who is out
+    get_todays_posts                         | Got today's Acme posts
     web_search                               | Searched the web with Acme
 """)
 
@@ -122,6 +123,8 @@ WRITES = rows("""
     remind_me_about_tasks                    | Reminded you about Acme tasks
     http_delete                              | Sent an Acme HTTP DELETE request
     delete_memories_endpoint                 | Deleted Acme memories
+    partial_update_of_an_insight             | Partially updated an Acme insight
+    insert_table_action                      | Inserted an Acme table
     unpin_message                            | Unpinned an Acme message
     resend_invoice                           | Resent an Acme invoice
     turn_off_light                           | Turned off an Acme light
