@@ -14,6 +14,7 @@ PATH_KEYS = ("file_path", "path", "filePath", "notebook_path", "filename", "file
 QUERY_KEYS = ("pattern", "query", "q", "sql", "search", "search_query", "jql", "url", "use_cases")
 OWN_KEYS = ("title", "query", "use_cases", "name", "property", "skill")
 BUILTIN_KEYS = {"glob": ("pattern",), "grep": ("pattern",), "task": ("description",), "skill": ("skill", "name")}
+_COMMAND_OR_PATH = frozenset(COMMAND_KEYS + PATH_KEYS)
 
 _SHELL = r"(?:/(?:usr/(?:local/)?|opt/homebrew/)?bin/)?(?:ba|z|da)?sh"
 _WRAPPER = re.compile(rf"{_SHELL} +(?:-lc|-cl|-c|-l +-c|--login +-c) +(.+)", re.DOTALL)
@@ -33,6 +34,8 @@ def detail_of(identity: Identity, input: object, root: str | None) -> str:
     # A search is about its pattern, wherever it looks.
     if identity.source == BUILTIN and (text := _first(input, BUILTIN_KEYS.get(identity.name, ()))):
         return one_line(_without_roots(text, root), LIMIT)
+    if _COMMAND_OR_PATH.isdisjoint(input):
+        return one_line(_first(input, QUERY_KEYS), LIMIT)
     if command := _command(input):
         return one_line(_without_roots(_without_wrapper(command), root), LIMIT)
     if path := _first(input, PATH_KEYS):

@@ -30,6 +30,7 @@ _RUN_TOGETHER = {
         *(("custom", "field"), ("dry", "run"), ("local", "storage"), ("session", "storage")),
     )
 }
+_SECOND_WORDS = frozenset(ending[0] for endings in COMPOUNDS.values() for ending in endings)
 
 
 def split(name: str) -> list[str]:
@@ -41,7 +42,9 @@ def split(name: str) -> list[str]:
         words = [word.lower() for word in _CAMEL.findall(name)]
     if not _RUN_TOGETHER.keys().isdisjoint(words):
         words = [part for word in words for part in _RUN_TOGETHER.get(word, (word,))]
-    return words if COMPOUNDS.keys().isdisjoint(words[:-1]) else _join_compounds(words)
+    return (
+        words if _SECOND_WORDS.isdisjoint(words[1:]) or COMPOUNDS.keys().isdisjoint(words) else _join_compounds(words)
+    )
 
 
 def capitals_in(name: str) -> dict[str, str]:
@@ -58,7 +61,7 @@ def _join_compounds(words: list[str]) -> list[str]:
     while at < len(words):
         word = words[at]
         at += 1
-        if endings := COMPOUNDS.get(word):
+        if at < len(words) and (endings := COMPOUNDS.get(word)) and words[at] in _SECOND_WORDS:
             for length in (2, 1):
                 ending = tuple(words[at : at + length])
                 if ending in endings and (joined or endings[ending].removesuffix("s") not in ALSO_DEEDS):

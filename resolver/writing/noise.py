@@ -27,11 +27,15 @@ _SAID_OTHERWISE = {
     ("self",): ["current", "user"],
     ("self", "user"): ["current", "user"],
 }
+# Every rule below needs one of these words, and most names have none.
+_SIGNS_OF_NOISE = _TRAILING | _JOINTS | {"endpoint", "of", *(words[0] for words in _SAID_OTHERWISE)}
 
 
 def without_noise(clause: Clause) -> list[str]:
     """The words after the verb."""
     words = clause.after
+    if _SIGNS_OF_NOISE.isdisjoint(words):
+        return words
     if len(words) > 2 and words[-1] == "endpoint" and words[-2] == "api" and not LINKS.isdisjoint(words[:-3]):
         words = words[:-2]
     if len(words) == 2 and words[1] == "endpoint" and singular_of(words[0]) != words[0]:

@@ -35,9 +35,11 @@ def is_a_deed(link: str, words: list[str]) -> bool:
 
 
 def text_of(link: str, words: list[str], app: str = "") -> str:
+    if not link and words[0] not in _PARTICLES:
+        return _noun_phrase(words, app, is_bare=NO_NOUN.issuperset(words))
     if link in SUBORDINATORS or (" " in link and link.rpartition(" ")[2] in SUBORDINATORS):
         return _clause(link, words)
-    if is_a_deed(link, words) if link else words[0] in _PARTICLES:
+    if not link or is_a_deed(link, words):
         return f"{words[0]} {_noun_phrase(words[1:], app)}" if len(words) > 1 else words[0]
     is_a_state = link == "to" and (words[-1] == "status" or all(map(is_participle, words)))
     is_bare = is_a_state or link in BARE_PREPOSITIONS or NO_NOUN.issuperset(words)

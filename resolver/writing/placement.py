@@ -32,14 +32,12 @@ _NEED_NO_OBJECT = table(
 _NOT_THE_APPS_OWN = {"internet": "with", "sql": "in", "web": "with"}
 _CANNOT_HOST = BARE_PREPOSITIONS | SUBORDINATORS
 
-
 NO_HOST = -1
 Placed = tuple[list[Part], bool, int]
 """The parts, whether the sentence names the app, and the part whose noun the app is still to be put before."""
 
 
 def place(app: App, parts: list[Part], verb: Verb) -> Placed:
-    is_bare = not parts[0][1] and (len(parts) == 1 or parts[1][0] in ("by", "via", "using"))
     for _, words in parts:
         if not app.starts.isdisjoint(words) and (spelled := _spelled_in_place(app, parts, verb)):
             return spelled, True, NO_HOST
@@ -47,11 +45,9 @@ def place(app: App, parts: list[Part], verb: Verb) -> Placed:
         if words and (verb.word in app.words or _stutters(app, words)):
             return [(link, _with_names(app, words)) for link, words in parts], False, NO_HOST
     host = _host(parts)
-    if host == NO_HOST and is_bare and verb.reads and verb.word in app.words and verb.word not in _ACT_ON_THE_APP:
-        return [("", ["data"]), *parts[1:]], False, NO_HOST  # not "Fetched data from Fetch"
-    if host == NO_HOST and is_bare:
-        return [(_link_to_the_app(verb), [app.name]), *parts[1:]], True, NO_HOST
-    if host == NO_HOST or not app.fits:
+    if host == NO_HOST:
+        return _with_no_host(app, parts, verb)
+    if not app.fits:
         return parts, False, NO_HOST
     if host == len(parts) - 1 == 1 and not parts[0][1] and parts[1][1] == ["browser"] and _lacks_an_object(verb):
         return [("something in", ["browser"])], True, 0
@@ -60,6 +56,15 @@ def place(app: App, parts: list[Part], verb: Verb) -> Placed:
     if host == 0 and (link := _NOT_THE_APPS_OWN.get(parts[0][1][-1])):
         return [parts[0], (link, [app.name]), *parts[1:]], True, NO_HOST
     return parts, True, host
+
+
+def _with_no_host(app: App, parts: list[Part], verb: Verb) -> Placed:
+    """A verb with no object takes the app as one: "Searched Tavily", "Deleted from Redis"."""
+    if parts[0][1] or (len(parts) > 1 and parts[1][0] not in ("by", "via", "using")):
+        return parts, False, NO_HOST
+    if verb.reads and verb.word in app.words and verb.word not in _ACT_ON_THE_APP:
+        return [("", ["data"]), *parts[1:]], False, NO_HOST  # not "Fetched data from Fetch"
+    return [(_link_to_the_app(verb), [app.name]), *parts[1:]], True, NO_HOST
 
 
 def _stutters(app: App, words: list[str]) -> bool:
