@@ -42,6 +42,8 @@ def result_of(call: ToolCall) -> ToolMessage:
         text = results.capped(text, call.output_chars)
     if call.original_input is not None:
         text = results.edited(call.input, text)
+    if call.note and call.state != CallState.DENIED:
+        text = results.noted(call.note, text)
     return ToolMessage(
         call_id=call.wire_id,
         name=call.name,

@@ -57,3 +57,7 @@ def capped(text: str, whole_length: int) -> str:
 def edited(arguments: dict[str, Any], text: str) -> str:
     used = json.dumps(arguments, ensure_ascii=False)
     return f"[The user edited the arguments before approving. The call used: {used}]\n\n{text}"
+
+
+def noted(note: str, text: str) -> str:
+    return f"[The user approved this call with a note: {note}]\n\n{text}"

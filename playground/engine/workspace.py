@@ -26,6 +26,8 @@ class Workspace:
     """Whether commands in the sandbox may use the network."""
     folders: tuple[Path, ...] = ()
     """More host folders that file tools and the sandbox may use."""
+    neighbours: tuple[Path, ...] = ()
+    """Folders that other agents can change. No symlink in them is followed to the root or an extra folder."""
 
 
 class Bounds:
@@ -38,7 +40,13 @@ class Bounds:
             raise ToolError(f"The workspace folder {self.root} doesn't exist. Ask the user to create or change it.")
         if self.root in self.hidden:
             raise ToolError("The workspace is the playground's own private folder. Ask the user to choose another.")
-        usable = [self.root, *map(real, workspace.folders)]
+        neighbours = [real(folder) for folder in workspace.neighbours]
+        if link := replaceable_link(workspace.root, neighbours):
+            raise ToolError(
+                f"The way to the workspace goes through the symlink {link}, which another agent can point anywhere. "
+                "Ask the user to check it, and to set the workspace by its real path."
+            )
+        usable = [self.root, *map(real, workspace.folders), *neighbours]
         self.folders = [
             real(folder)
             for folder in workspace.folders
@@ -94,7 +102,8 @@ def save_upload(workspace: Workspace, filename: str, chunks: Iterable[bytes]) ->
             else:
                 uploads.create(name := f"{stem}-{secrets.token_hex(8)}{suffix}", chunks)
     except ToolError as error:
-        raise Conflict("The file wasn't saved: this agent's workspace is a private folder. Choose another.") from error
+        cause = "this agent's workspace is a private folder, or behind a symlink that another agent can change"
+        raise Conflict(f"The file wasn't saved: {cause}. Choose another.") from error
     except NotADirectoryError as error:
         raise Conflict(f"The file wasn't saved: “{UPLOADS}” in the workspace isn't a plain folder.") from error
     except OSError as error:

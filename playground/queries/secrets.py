@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from django.conf import settings
 
+from playground.domain.apps.addresses import Address
 from playground.domain.masking import SECRET_NAME, Masker
 from playground.models.secrets import Secret, UnreadableSecret
 
@@ -34,6 +35,8 @@ def _parsed(text: str) -> Any:
 
 def _secrets_in(value: Any, name: str) -> Iterator[str]:
     if isinstance(value, dict):
+        if isinstance(command := value.get("command"), list):
+            yield from Address(command=tuple(map(str, command))).secrets
         for key, item in value.items():
             yield from () if key in _NOT_SECRET else _secrets_in(item, key)
     elif isinstance(value, list):

@@ -18,6 +18,7 @@ from resolver import strip_fence
 
 SNAPSHOT_FORMAT = 1
 PAYLOAD_CHARS = 20_000
+_OUR_OWN = ("kind", "state", "status", "at", "taken_at")
 
 
 def snapshot_of(turn: Turn, *, payloads: bool, context: bool) -> dict[str, Any]:
@@ -35,8 +36,15 @@ def snapshot_of(turn: Turn, *, payloads: bool, context: bool) -> dict[str, Any]:
         "entries": [_entry(entry, payloads) for entry in entries],
         "context": _context(turn, mask, payloads) if context else None,
     }
-    masked: dict[str, Any] = mask.json(snapshot)
+    masked: dict[str, Any] = _masked(snapshot, mask)
     return masked
+
+
+def _masked(value: Any, mask: Masker) -> Any:
+    """Anyone may store "text" or "1234" as a key, so the snapshot's own names, states and times are left alone."""
+    if isinstance(value, dict):
+        return {name: item if name in _OUR_OWN else _masked(item, mask) for name, item in value.items()}
+    return [_masked(item, mask) for item in value] if isinstance(value, list) else mask.json(value)
 
 
 def masked_view(view: TurnView, mask: Masker) -> TurnView:

@@ -93,7 +93,7 @@ def timeline_of(view: TurnView) -> Timeline:
             entries.append(_said(item, clock))
     entries.sort(key=lambda entry: entry.seq)
     if turn.status == TurnStatus.STOPPED:
-        entries.append(Entry(EventKind.NOTICE, entries[-1].seq, clock.at(None), "Stopped by the user."))
+        entries.append(Entry(EventKind.NOTICE, entries[-1].seq, clock.at(None), "The turn was stopped."))
     return Timeline(entries, clock.at(None))
 
 

@@ -1,5 +1,6 @@
 """The folder that an agent works in, and what stays hidden there."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from django.conf import settings
@@ -15,7 +16,19 @@ def upload_workspace(agent: Agent, config: AgentConfig) -> Workspace:
     # The user may have been staff when the setup was saved.
     if config.workspace and not agent.user.is_staff:
         raise Forbidden("Only staff can use an agent that has a workspace folder. Remove that from its setup.")
-    return Workspace(agent.folder_for(config), private_paths())
+    return replace(workspace_for(agent, config), network=False, folders=())
+
+
+def workspace_for(agent: Agent, config: AgentConfig) -> Workspace:
+    folders = tuple(map(Path, config.sandbox.folders))
+    neighbours = _host_folders_of_others(agent) if config.workspace or folders else ()
+    return Workspace(agent.folder_for(config), private_paths(), config.sandbox.network, folders, neighbours)
+
+
+def _host_folders_of_others(agent: Agent) -> tuple[Path, ...]:
+    """Archived agents count, as a symlink outlasts whoever made it."""
+    setups = Agent.objects.exclude(pk=agent.pk).values_list("head__fields__workspace", "head__fields__sandbox__folders")
+    return tuple({Path(folder) for workspace, extra in setups for folder in (workspace, *(extra or ())) if folder})
 
 
 def private_paths() -> tuple[Path, ...]:

@@ -1,14 +1,12 @@
 """One worker's hold on one turn."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from playground.actions.log import Claim
 from playground.domain.errors import Forbidden
-from playground.engine.workspace import Workspace
 from playground.models.sessions import Turn
 from playground.queries.agents import staff_only_part
-from playground.queries.workspaces import private_paths
+from playground.queries.workspaces import workspace_for
 from playground.toolsets.tool import TurnContext
 
 
@@ -26,8 +24,7 @@ def load_run(claim: Claim) -> Run:
     # The user may have been staff when the setup was saved.
     if not session.user.is_staff and (part := staff_only_part(config)):
         raise Forbidden(f"Only staff can run an agent that has {part}. Remove that from its setup.")
-    folder = session.agent.folder_for(config)
+    workspace = workspace_for(session.agent, config)
     if not config.workspace:
-        folder.mkdir(parents=True, exist_ok=True)
-    workspace = Workspace(folder, private_paths(), config.sandbox.network, tuple(map(Path, config.sandbox.folders)))
+        workspace.root.mkdir(parents=True, exist_ok=True)
     return Run(claim, TurnContext(session.user, session.agent, session, turn, config, workspace))

@@ -118,3 +118,20 @@ def test_stop_pauses_the_queue_until_it_is_resumed(page, model):
     button(page, "Resume").click()
 
     expect(page.get_by_text("Resumed.")).to_be_visible()
+
+
+def test_approve_all_is_not_offered_while_it_would_ignore_an_edit(page, model):
+    model.calls_many(*[("bash", {"command": f"echo {n}"}) for n in (1, 2)])
+    say(page, "Go")
+    expect(button(page, "Approve all")).to_be_visible()
+    expect(page.get_by_text("discard your edit first")).to_be_hidden()
+
+    button(page, "Edit").click()
+    page.locator("#dock textarea").fill("echo safer")
+    button(page, "Next request").click()
+
+    expect(button(page, "Approve all")).to_be_hidden()
+    expect(page.get_by_text("discard your edit first")).to_be_visible()
+    button(page, "Previous request").click()
+    button(page, "Discard edits").click()
+    expect(button(page, "Approve all")).to_be_visible()

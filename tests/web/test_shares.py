@@ -126,3 +126,26 @@ def test_the_admin_lists_and_revokes_links(api, turn, chat):
     chat.post("/admin/playground/share/", expect=(302,), action="revoke", _selected_action=Share.objects.get().pk)
 
     assert Client().get(path).status_code == 404
+
+
+def test_a_stored_key_that_is_a_plain_word_does_not_break_other_peoples_links(api, turn):
+    for word in ("text", "succeeded", str(timezone.now().year)):
+        store_secret(word)
+
+    page = read(share(api, turn))
+
+    assert "the-reply" in page
+    assert "Ran a command" in page
+
+
+@pytest.mark.parametrize("option", [["--api-key", STORED], [f"--token={STORED}"], ["-e", f"API_TOKEN={STORED}"]])
+def test_a_key_in_an_apps_command_is_masked(api, chat, model, option):
+    app = api.post("apps", {"slug": "tracker", "command": ["server", *option, "--no-auth", "some-folder"]}, expect=201)
+    model.says(f"It printed {STORED} in some-folder")
+    turn = chat.send()
+    turn.completed()
+
+    page = read(share(api, turn))
+
+    assert STORED not in page + str(app)
+    assert "some-folder" in page

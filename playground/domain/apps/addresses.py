@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from urllib.parse import urlsplit
 
 from playground.domain.errors import Invalid
@@ -75,6 +76,7 @@ class Address:
         """Values to keep out of a chat, longest first. A path or a setting such as `production` is not one."""
         named = [*self.env.items(), *self.headers.items()]
         named += [(part.partition("=")[0], part.partition("=")[2]) for part in urlsplit(self.url).query.split("&")]
+        named += _options(self.command)
         found = {
             value.removeprefix("Bearer ")
             for name, value in named
@@ -90,6 +92,17 @@ class Address:
         for secret in self.secrets:
             text = text.replace(secret, "[hidden]")
         return text
+
+
+def _options(command: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Names and values from `--name value`, `--name=value` and `NAME=value`, except those that look like paths."""
+    spaced = [(word, value) for word, value in pairwise(command) if word.startswith("--") and "=" not in word]
+    joined = [(word.partition("=")[0], word.partition("=")[2]) for word in command]
+    return [
+        (name, value)
+        for name, value in (*spaced, *joined)
+        if not name.startswith("--no-") and not value.startswith(("-", "/", ".", "~"))
+    ]
 
 
 def check_address(address: Address) -> None:

@@ -9,6 +9,7 @@ from playground.domain.tools import Effect, Preview, ToolResult
 from playground.models.threads import db
 from playground.toolsets.notes.declaring import NoteTool
 from playground.toolsets.notes.running import preview, run
+from playground.toolsets.overwrites import held_to_preview
 from playground.toolsets.tool import Arguments, RunningCall, Tool, TurnContext
 
 TOOLS = {
@@ -22,7 +23,7 @@ TOOLS = {
 async def tools(context: TurnContext) -> list[Tool]:
     if not context.has("notes"):
         return []
-    return [
+    offered = [
         Tool(
             tool.spec,
             partial(_run, tool, context.user),
@@ -30,6 +31,7 @@ async def tools(context: TurnContext) -> list[Tool]:
         )
         for tool in TOOLS.values()
     ]
+    return [held_to_preview(tool) for tool in offered]
 
 
 async def _run(tool: NoteTool, owner: User, call: RunningCall) -> ToolResult:
