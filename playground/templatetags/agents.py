@@ -9,10 +9,12 @@ from django.contrib.auth.models import User
 from playground.models.agents import Agent
 from playground.queries.drafts import Draft
 from playground.web.agents.panel import Panel
+from playground.web.agents.rules import tool_count
 from playground.web.agents.summaries import summaries_of
 
 register = template.Library()
 register.filter("summaries", summaries_of)
+register.simple_tag(tool_count)
 register.filter("draft", lambda agent: Draft(agent))
 
 

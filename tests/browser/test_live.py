@@ -2,6 +2,7 @@
 
 import re
 
+from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
 from tests.fixtures.browser import button, live, row, say, settled, transcript_of
@@ -147,9 +148,15 @@ def test_a_starter_prompt_sends_on_click(visit, chat, model):
     expect(page.locator(".welcome")).to_be_hidden()
 
 
-def test_signing_out_elsewhere_cuts_the_socket_off(page, chat, model):
-    from django.contrib.sessions.models import Session
+def test_an_empty_session_in_build_mode_shows_the_agents_card(visit, chat):
+    page = visit(chat.user, f"{chat.url}?mode=build")
 
+    chat.configure(instructions="Sorts the post.")
+
+    expect(page.locator(".welcome")).to_have_text("Helper Sorts the post. openai-chat:scripted 9 tools 0 skills")
+
+
+def test_signing_out_elsewhere_cuts_the_socket_off(page, chat, model):
     model.says("Private.")
     Session.objects.exclude(pk=chat.client.session.session_key).delete()
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.contrib.auth.models import User
 
+from playground.domain.config import AgentConfig
 from playground.domain.config_fields import RULE
 from playground.domain.tools import BUILTIN, PLAYGROUND
 from playground.engine import files, shell
@@ -59,6 +60,14 @@ def rule_groups(user: User, draft: Draft, opened: Collection[str]) -> list[RuleG
     if others := sorted(ruled - {row.key for group in groups for row in group.rows}):
         groups.append(RuleGroup("rules-other", "Other rules", _rows_by_key(others)))
     return groups
+
+
+def tool_count(user: User, config: AgentConfig) -> int:
+    """An app's tools count once it has been connected."""
+    apps = [standing for standing in standings_of(user) if standing.app.slug in config.apps] if config.apps else []
+    return sum(len(_TOOLS[name][1]) for name in set(config.toolsets)) + sum(
+        len(matching_tools(app, "")) for app in apps
+    )
 
 
 def _group(key: str, title: str, source: str, names: Iterable[str]) -> RuleGroup:
