@@ -9,7 +9,7 @@ import httpx2
 
 FRAME_SECONDS = 0.05
 LONGEST_FRAME_SECONDS = 0.2
-FRAMES_A_SECOND = 600
+FRAMES_A_SECOND = 500
 """For the whole process. With many streams, each has longer frames, so that a frame's fixed cost does not add up."""
 UNPACED_FRAMES = 32
 """The start of a reply, and so all of a short one, is never held back."""
