@@ -34,10 +34,14 @@ def is_a_deed(link: str, words: list[str]) -> bool:
     return link == "to" and words[0] in VERBS and VERBS[words[0]].use <= Use.MOSTLY_VERB
 
 
+def opens_a_clause(link: str) -> bool:
+    return link.rpartition(" ")[2] in SUBORDINATORS
+
+
 def text_of(link: str, words: list[str], app: str = "") -> str:
     if not link and words[0] not in _PARTICLES:
         return _noun_phrase(words, app, is_bare=NO_NOUN.issuperset(words))
-    if link in SUBORDINATORS or (" " in link and link.rpartition(" ")[2] in SUBORDINATORS):
+    if opens_a_clause(link):
         return _clause(link, words)
     if not link or is_a_deed(link, words):
         return f"{words[0]} {_noun_phrase(words[1:], app)}" if len(words) > 1 else words[0]

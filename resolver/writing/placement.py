@@ -1,12 +1,12 @@
 """Where in a sentence the app is named."""
 
 from resolver.english import table
-from resolver.english.function_words import BARE_PREPOSITIONS, NO_NOUN, SUBORDINATORS
+from resolver.english.function_words import BARE_PREPOSITIONS, NO_NOUN
 from resolver.english.noun_kinds import GROUPS, VAGUE
 from resolver.english.products import as_a_name, is_a_product
 from resolver.english.verbs import Verb
 from resolver.mention import App, length_at
-from resolver.writing.noun_phrase import is_a_deed
+from resolver.writing.noun_phrase import is_a_deed, opens_a_clause
 from resolver.writing.parts import Part
 
 # With no object these act on the app itself: "Searched Tavily". But `delete` must not read "Deleted Redis".
@@ -30,7 +30,6 @@ _NEED_NO_OBJECT = table(
 )
 # "Searched the web with Exa", as the web is not Exa's.
 _NOT_THE_APPS_OWN = {"internet": "with", "sql": "in", "web": "with"}
-_CANNOT_HOST = BARE_PREPOSITIONS | SUBORDINATORS
 
 NO_HOST = -1
 Placed = tuple[list[Part], bool, int]
@@ -112,7 +111,13 @@ def _host(parts: list[Part]) -> int:
 
 
 def _can_host(link: str, words: list[str]) -> bool:
-    if link in _CANNOT_HOST or NO_NOUN.issuperset(words) or "same" in words or "each" in words:
+    if (
+        link in BARE_PREPOSITIONS
+        or opens_a_clause(link)
+        or NO_NOUN.issuperset(words)
+        or "same" in words
+        or "each" in words
+    ):
         return False
     return len(words) > 1 or not is_a_deed(link, words)
 
