@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
 
-from django.db import transaction
-from django.db.models import F
+from django.db import connection, transaction
 from django.utils import timezone
 
 from playground.bus.nudges import nudge_session, signal_user
@@ -18,6 +17,8 @@ from playground.domain.text import storable_json
 from playground.models.calls import ToolCall
 from playground.models.events import Event
 from playground.models.sessions import IDLE, Session, Turn
+
+R = TypeVar("R", Session, Turn)
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,7 @@ class Superseded(Exception):
 def locked(session_id: UUID) -> Iterator[Session]:
     """Changes to one session happen one at a time, so its events commit in the order of their numbers."""
     with transaction.atomic():
-        # SQLite ignores the row lock, but there every transaction is IMMEDIATE.
-        session = Session.objects.select_for_update(no_key=True).filter(pk=session_id).first()
+        session = _lock(session_id)
         if session is None:
             raise NotFound("This session has been deleted.")
         yield session
@@ -48,24 +48,43 @@ def locked(session_id: UUID) -> Iterator[Session]:
 def holding(claim: Claim) -> Iterator[Turn]:
     """Lock the session, provided that the claim still stands."""
     with transaction.atomic():
-        session = Session.objects.select_for_update(no_key=True).filter(pk=claim.session_id).first()
-        held = {"pk": claim.turn_id, "attempt": claim.attempt, "status__in": ACTIVE_TURN}
-        turn = session.turns.filter(**held).first() if session else None
-        if turn is None:
+        session = _lock(claim.session_id)
+        turn = _fetch(Turn, claim.turn_id) if session else None
+        if session is None or turn is None or turn.attempt != claim.attempt or not turn.is_active:
             raise Superseded
+        turn.session = session
         yield turn
 
 
-def append_event(turn: Turn, kind: EventKind, *, call: ToolCall | None = None, **data: Any) -> int:
+def _lock(session_id: UUID) -> Session | None:
+    # SQLite has no row locks, but there every transaction is IMMEDIATE.
+    return _fetch(Session, session_id, "FOR NO KEY UPDATE" if connection.features.has_select_for_update else "")
+
+
+def _fetch(table: type[R], pk: UUID, locking: str = "") -> R | None:
+    """Every write begins with these reads, and the ORM takes several times as long to word them as they take to run."""
+    columns = ", ".join(f'"{field.column}"' for field in table._meta.concrete_fields)
+    sql = f"SELECT {columns} FROM {table._meta.db_table} WHERE id = %s {locking}"
+    return next(iter(table._default_manager.raw(sql, [_stored_id(pk)])), None)
+
+
+def _stored_id(pk: UUID) -> Any:
+    return Session._meta.pk.get_db_prep_value(pk, connection)
+
+
+def append_event(turn: Turn, kind: EventKind, *, call: ToolCall | None = None, nudge: bool = True, **data: Any) -> int:
     """Log a change and return its seq. The session must be locked."""
-    session = Session.objects.filter(pk=turn.session_id)
-    session.update(seq=F("seq") + 1, active_at=timezone.now())
-    seq, root_id = session.values_list("seq", "root_id").get()
+    pk, now = _stored_id(turn.session_id), connection.ops.adapt_datetimefield_value(timezone.now())
+    with connection.cursor() as cursor:
+        cursor.execute("UPDATE playground_session SET seq = seq + 1, active_at = %s WHERE id = %s", [now, pk])
+        cursor.execute("SELECT seq, root_id FROM playground_session WHERE id = %s", [pk])
+        seq, root_id = cursor.fetchone()
     Event.objects.create(session_id=turn.session_id, seq=seq, kind=kind, turn=turn, call=call, data=storable_json(data))
-    nudge_session(turn.session_id)
+    if nudge:
+        nudge_session(turn.session_id)
     if root_id and call:
-        nudge_session(root_id)
-    return seq
+        nudge_session(UUID(str(root_id)))
+    return int(seq)
 
 
 def move_call(call: ToolCall, state: CallState, *, told: dict[str, Any] | None = None, **fields: Any) -> None:

@@ -1,5 +1,6 @@
 """Stores the agent's words as they stream."""
 
+from typing import Any
 from uuid import UUID
 
 from playground.actions.log import Claim, append_event, holding, locked
@@ -20,7 +21,7 @@ def open_part(claim: Claim, step_id: UUID | None, kind: Part.Kind, text: str) ->
 def extend_part(claim: Claim, part_id: UUID, text: str, *, close: bool = False) -> None:
     """`text` is all of the part so far, so a write that arrives late changes nothing."""
     with holding(claim) as turn:
-        if part := turn.parts.filter(pk=part_id, streaming=True).first():
+        for part in Part.objects.filter(pk=part_id, streaming=True):
             _extend(turn, part, text, close=close)
 
 
@@ -41,6 +42,8 @@ def _extend(turn: Turn, part: Part, text: str, *, close: bool) -> None:
     added = text[len(part.text) :]
     if not added and not close:
         return
-    seq = append_event(turn, EventKind(part.kind), part=str(part.pk), offset=len(part.text), text=added, last=close)
+    data: dict[str, Any] = {"part": str(part.pk), "offset": len(part.text), "text": added, "last": close}
+    # Pages have had these words from the writer, so only the end of a part is worth their reading the log.
+    seq = append_event(turn, EventKind(part.kind), nudge=close, **data)
     closing = {"streaming": False, "changed": seq} if close else {}
     Part.objects.filter(pk=part.pk).update(text=part.text + added, **closing)

@@ -21,7 +21,7 @@ class Event(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["session", "seq"], name="event_seq")]
-        indexes = [models.Index(fields=["session", "kind"])]
+        indexes = [models.Index(fields=["session", "kind", "seq"])]
 
     def __str__(self) -> str:
         return f"{self.seq} {self.kind}"

@@ -51,7 +51,7 @@ class Turn(Row):
     session = models.ForeignKey(Session, models.CASCADE, related_name="turns")
     message = models.TextField()
     attachments = models.JSONField(default=list, blank=True, help_text="Each has path, name, size and media_type.")
-    status = models.CharField(max_length=10, default=TurnStatus.QUEUED.value, db_index=True)
+    status = models.CharField(max_length=10, default=TurnStatus.QUEUED.value)
     position = models.PositiveIntegerField(default=0, help_text="The seq at which it was queued, then started.")
     paused = models.BooleanField(default=False, help_text="Queued, but held back since Stop.")
     dropped = models.CharField(max_length=10, blank=True, choices=Dropped)
@@ -67,7 +67,13 @@ class Turn(Row):
     ended_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
-        indexes = [models.Index(fields=["session", "position"]), models.Index(fields=["session", "status"])]
+        indexes = [
+            models.Index(fields=["session", "position"]),
+            models.Index(fields=["session", "status", "position"]),
+            # Sweeps look for due turns and for test runs, and must not walk the turns that wait.
+            models.Index(fields=["status", "parked"]),
+            models.Index(fields=["idempotency_key", "status"]),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["session", "idempotency_key"], condition=~models.Q(idempotency_key=""), name="turn_sent_once"

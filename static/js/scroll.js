@@ -24,7 +24,7 @@ function noticeScroll() {
   lastTop = top;
 }
 
-function settle() {
+export function settle() {
   noticeScroll();
   if (following) moveTo(view.scrollHeight);
   pill.hidden = following || gap() < 48;

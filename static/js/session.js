@@ -3,7 +3,7 @@ import "./errors.js";
 import { watchDock } from "./dock.js";
 import { announce } from "./feedback.js";
 import { morphChildren } from "./morph.js";
-import { holdStill } from "./scroll.js";
+import { holdStill, settle } from "./scroll.js";
 
 const announced = new WeakSet(document.querySelectorAll("[data-announce]"));
 const finished = new WeakMap(); // a streaming text's last node that will not change again
@@ -52,6 +52,8 @@ document.body.addEventListener("frame", ({ detail: frame }) => {
     const text = document.getElementById(`text-${id}`);
     if (text) stream(text, change);
   }
+  // Left to the resize observer, the scroll would make the browser draw each frame twice.
+  if (frame.texts && !document.hidden) settle();
   for (const [id, tail] of Object.entries(frame.progress ?? {})) {
     document.getElementById(`progress-${id}`)?.replaceChildren(tail);
   }
