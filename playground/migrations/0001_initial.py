@@ -574,7 +574,7 @@ class Migration(migrations.Migration):
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
                 ('message', models.TextField()),
                 ('attachments', models.JSONField(blank=True, default=list, help_text='Each has path, name, size and media_type.')),
-                ('status', models.CharField(db_index=True, default='queued', max_length=10)),
+                ('status', models.CharField(default='queued', max_length=10)),
                 ('position', models.PositiveIntegerField(default=0, help_text='The seq at which it was queued, then started.')),
                 ('paused', models.BooleanField(default=False, help_text='Queued, but held back since Stop.')),
                 ('dropped', models.CharField(blank=True, choices=[('removed', 'Removed'), ('rewound', 'Rewound')], max_length=10)),
@@ -758,7 +758,15 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='turn',
-            index=models.Index(fields=['session', 'status'], name='playground__session_402e47_idx'),
+            index=models.Index(fields=['session', 'status', 'position'], name='playground__session_5807b5_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='turn',
+            index=models.Index(fields=['status', 'parked'], name='playground__status_79be2e_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='turn',
+            index=models.Index(fields=['idempotency_key', 'status'], name='playground__idempot_3b4ffc_idx'),
         ),
         migrations.AddConstraint(
             model_name='turn',
@@ -782,7 +790,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='event',
-            index=models.Index(fields=['session', 'kind'], name='playground__session_15070b_idx'),
+            index=models.Index(fields=['session', 'kind', 'seq'], name='playground__session_3ecf93_idx'),
         ),
         migrations.AddConstraint(
             model_name='event',
