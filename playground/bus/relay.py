@@ -102,8 +102,9 @@ class RedisRelay:
         from redis.backoff import NoBackoff
 
         # The client's own retries would hide a break, and with it the need to catch up.
-        options = {"retry": Retry(NoBackoff(), 0), "protocol": 2, "socket_connect_timeout": PING_SECONDS}
-        async with Redis.from_url(self._url, decode_responses=True, **options) as redis, redis.pubsub() as channels:
+        options: dict[str, Any] = {"retry": Retry(NoBackoff(), 0), "socket_connect_timeout": PING_SECONDS}
+        client = Redis.from_url(self._url, decode_responses=True, protocol=2, **options)
+        async with client as redis, redis.pubsub() as channels:
             async with asyncio.timeout(SILENCE_SECONDS):
                 # A connection with no subscription would answer a ping in another form.
                 await channels.subscribe(f"{self._prefix}relay")

@@ -4,7 +4,7 @@ from typing import Any
 from django.db import models
 
 
-class OrderedJSONField(models.JSONField):  # type: ignore[type-arg]
+class OrderedJSONField(models.JSONField):
     """JSON whose keys keep their order, as a form's fields must. PostgreSQL's `jsonb` would sort them by length.
 
     It is text there, so it can't be looked up by key.

@@ -21,7 +21,7 @@ R = TypeVar("R")
 PASSING_STATES = ("08", "57P", "40", "25P03", "53300")
 
 # On PostgreSQL they may have half of the connections. SQLite has one writer, so more threads would only wait.
-_threads = settings.DATABASES["default"]["OPTIONS"]["pool"]["max_size"] // 2 if settings.ON_POSTGRESQL else 4  # type: ignore[index]
+_threads = settings.DATABASES["default"]["OPTIONS"]["pool"]["max_size"] // 2 if settings.ON_POSTGRESQL else 4
 _pool = ThreadPoolExecutor(max_workers=_threads, thread_name_prefix="db")
 
 

@@ -62,7 +62,7 @@ def _versions(topics: set[str]) -> Versions:
     for pk, root_id, seq in shown.values_list("pk", "root_id", "seq"):
         for watched in filter(None, [pk, root_id]):
             versions[session_topic(watched)].add((pk, seq))
-    busy = Session.objects.filter(user__in=ids["user"], turns__status__in=ACTIVE_TURN)
+    busy = Session.objects.filter(user__in=list(map(int, ids["user"])), turns__status__in=ACTIVE_TURN)
     for pk, user_id, status in busy.values_list("pk", "user_id", "status"):
         versions[user_topic(user_id)].add((pk, status))
     return {topic: versions[topic] for topic in topics}

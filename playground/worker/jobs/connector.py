@@ -31,10 +31,10 @@ class PatientConnector(PsycopgConnector):
     async def execute_query_async(self, query: Any, **arguments: Any) -> None:
         await self._persist(partial(super().execute_query_async, query, **arguments))
 
-    async def execute_query_one_async(self, query: Any, **arguments: Any) -> dict[str, Any]:
+    async def execute_query_one_async(self, query: Any, **arguments: Any) -> Any:
         return await self._persist(partial(super().execute_query_one_async, query, **arguments))
 
-    async def execute_query_all_async(self, query: Any, **arguments: Any) -> list[dict[str, Any]]:
+    async def execute_query_all_async(self, query: Any, **arguments: Any) -> Any:
         return await self._persist(partial(super().execute_query_all_async, query, **arguments))
 
     async def listen_notify(self, on_notification: Any, channels: Iterable[str]) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import contextvars
 import logging
+from typing import Any
 
 from django.conf import settings
 from procrastinate import App
@@ -28,7 +29,7 @@ class JobWorker:
         self._app.job_manager = self._manager
         add_tasks(self._app, self._manager)
         self._stopping = False
-        self._worker = Worker(
+        self._worker: Any = Worker(
             self._app,
             concurrency=settings.PLAYGROUND_WORKER_TURNS,
             fetch_job_polling_interval=POLL_SECONDS,
@@ -47,17 +48,15 @@ class JobWorker:
         self._life = asyncio.create_task(self._live(), context=contextvars.Context())
         await self._manager.registered.wait()
 
-    async def stop(self, *, drain: bool = True) -> None:
+    async def stop(self) -> None:
         """Take no more jobs. Steps and calls that are under way get time to end; their turns then go to others."""
         self._stopping = True
         draining.set()
-        if not drain:
-            self._worker.shutdown_graceful_timeout = 0
         self._worker.stop()
         await asyncio.wait([self._life], timeout=self._worker.shutdown_graceful_timeout)
         self._connector.patient = False
         await self._life
-        await runner.stop()
+        await runner.stop()  # Here it has only the modules' `shutdown` hooks to run.
         await self._app.close_async()
 
     async def _live(self) -> None:
