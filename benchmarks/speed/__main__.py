@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -29,24 +30,26 @@ def measure(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[str, A
     def wanted(*parts: str) -> list[str]:
         return [part for part in parts if part in options.parts]
 
-    with scripted_model(scratch) as model:
+    with scripted_model(scratch) as model, ExitStack() as idlers:
+        if wanted("waiting"):
+            empty, full = (idlers.enter_context(playground(scratch, model)) for _ in range(2))
+            idle_figures = growth.waiting(empty, full, 10_000)
         for name in wanted(*peers.VERSIONS):
             yield name, pages.peer_pages(name, options.peers, scratch, model, 300)
         if wanted("pages", "approvals", "storage", "streams"):
             with playground(scratch, model) as ours:
+                if wanted("approvals"):
+                    yield "approvals", approvals(ours, 3 * options.rounds)
                 if wanted("pages"):
                     yield "pages", pages.our_pages(ours, options.turns, options.rounds)
-                if wanted("approvals"):
-                    yield "approvals", approvals(ours, 4 * options.rounds + 1)
                 if wanted("storage"):
                     yield "storage", growth.storage(ours, 10)
                 if wanted("streams"):
                     yield "streams", {str(n): asyncio.run(streams(ours, n, options.seconds)) for n in options.streams}
         if wanted("waiting"):
-            with playground(scratch, model) as empty, playground(scratch, model) as full:
-                yield "waiting", growth.waiting(empty, full, 10_000, 4 * options.seconds)
+            yield "waiting", idle_figures()
         if wanted("workers"):
-            yield "workers", with_workers(scratch, model, 100, options.seconds)
+            yield "workers", with_workers(scratch, model, options.shared, options.seconds)
 
 
 def main() -> None:
@@ -57,6 +60,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=5, help="How long each set of streams is measured.")
     parser.add_argument("--turns", type=int, nargs="+", default=[0, 300, 3000], help="Lengths of session.")
     parser.add_argument("--streams", type=int, nargs="+", default=[1, 50, 100, 150], help="Numbers of streams.")
+    parser.add_argument("--shared", type=int, default=50, help="The number of streams that workers share.")
     options, results, began = parser.parse_args(), {}, time.monotonic()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the servers are stopped
     print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.2f}", flush=True)

@@ -1,13 +1,16 @@
 """What waiting turns cost an idle server, and how storage grows."""
 
 import time
+from collections.abc import Callable
 from typing import Any
 
 from benchmarks.speed.ours import Playground
 
+LEAST_IDLE_SECONDS = 60
 
-def waiting(empty: Playground, full: Playground, turns: int, seconds: float) -> dict[str, Any]:
-    """Two servers that have done the same work idle side by side. One holds the waiting turns."""
+
+def waiting(empty: Playground, full: Playground, turns: int) -> Callable[[], dict[str, Any]]:
+    """Leaves two servers to idle side by side, one with the waiting turns. Call the result later for the figures."""
     for ours in (empty, full):
         session = ours.new_session()
         ours.turn(session, "gate waiting", "waiting")
@@ -15,13 +18,17 @@ def waiting(empty: Playground, full: Playground, turns: int, seconds: float) -> 
             ours.api(f"sessions/{session}/stop", {})
         else:
             turns = ours.records("multiply", session, turns)
-    time.sleep(5)
-    before = [ours.process.cpu() for ours in (empty, full)]
-    time.sleep(seconds)
-    return {
-        str(count): {"core_share": (ours.process.cpu() - cpu) / seconds, "megabytes": ours.process.megabytes()}
-        for count, ours, cpu in zip((0, turns), (empty, full), before, strict=True)
-    }
+    began, before = time.monotonic(), [ours.process.cpu() for ours in (empty, full)]
+
+    def figures() -> dict[str, Any]:
+        time.sleep(max(0, began + LEAST_IDLE_SECONDS - time.monotonic()))
+        seconds = time.monotonic() - began
+        return {"seconds": seconds} | {
+            str(count): {"core_share": (ours.process.cpu() - cpu) / seconds, "megabytes": ours.process.megabytes()}
+            for count, ours, cpu in zip((0, turns), (empty, full), before, strict=True)
+        }
+
+    return figures
 
 
 def storage(ours: Playground, turns: int) -> dict[str, int]:

@@ -1,9 +1,10 @@
 """A Chat Completions server on loopback. The last user message picks the answer.
 
-reply             the long Markdown reply
-stream COUNT RATE tokens that each hold the microsecond at which they were sent
-work              three calls, then a short reply
-gate NAME         a call that writes the file NAME, then a short reply
+reply                           the long Markdown reply
+work                            three calls, then a short reply
+gate NAME                       a call that writes the file NAME, then a short reply
+stream RATE SECONDS DELAY PEERS tokens that each hold the microsecond at which they were sent. They begin DELAY seconds
+                                after PEERS such requests have come, and all end SECONDS after that.
 """
 
 import asyncio
@@ -19,15 +20,18 @@ from benchmarks.speed import script
 
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
 Delta = dict[str, Any]
+_barriers: dict[str, asyncio.Barrier] = {}
 
 
-def answer(messages: list[dict[str, Any]]) -> tuple[Iterable[Delta], float, str]:
+async def answer(messages: list[dict[str, Any]]) -> tuple[Iterable[Delta], float, str]:
     """The deltas, how many to send a second, and the finish reason."""
     match str(messages[-1]["content"]).split() if messages[-1]["role"] == "user" else []:
         case ["reply"]:
             return [{"content": token} for token in script.reply_tokens()], script.REPLY_RATE, "stop"
-        case ["stream", count, rate]:
-            return stamped(int(count)), float(rate), "stop"
+        case ["stream", rate, seconds, delay, peers]:
+            await _barriers.setdefault(peers, asyncio.Barrier(int(peers))).wait()
+            await asyncio.sleep(float(delay))
+            return stamped(int((float(seconds) - float(delay)) * float(rate))), float(rate), "stop"
         case ["work"]:
             return calls(script.CALLS), 1e6, "tool_calls"
         case ["gate", name]:
@@ -67,7 +71,7 @@ async def converse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -
         while True:
             head = (await reader.readuntil(b"\r\n\r\n")).lower()
             body = await reader.readexactly(int(head.partition(b"content-length:")[2].split()[0]))
-            deltas, rate, finish = answer(json.loads(body)["messages"])
+            deltas, rate, finish = await answer(json.loads(body)["messages"])
             writer.write(HEAD + event({"role": "assistant", "content": ""}))
             began = time.monotonic()
             for number, delta in enumerate(deltas, 1):

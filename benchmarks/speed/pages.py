@@ -13,7 +13,7 @@ LAST_LINE = "the report on slow pages"
 
 def our_pages(ours: Playground, lengths: list[int], rounds: int) -> dict[str, Any]:
     """Medians, by the number of turns before the reply. Rounds are interleaved, so that drift hits all alike."""
-    ours.turn(ours.new_session(), "stream 100 1000")  # imports and caches
+    ours.turn(ours.new_session(), "stream 1000 0.1 0 1")  # imports and caches
     long = {turns: _session(ours, turns) for turns in lengths if turns}
     opens: dict[int, list[Any]] = {turns: [] for turns in lengths}
     replies: dict[int, list[Any]] = {turns: [] for turns in lengths}

@@ -15,7 +15,10 @@ from benchmarks.speed.processes import Process
 
 RATE = 50
 STAMP = re.compile(r"t(\d+)x")
-STARTS_A_SECOND = 20
+COMPLETED = r"data-status=\"completed\""
+SPREAD_SECONDS = 2
+LEAD_SECONDS = 4
+"""The streams begin one after another, and the window opens when all have settled."""
 
 
 def socket_of(ours: Playground, session: str) -> connect:
@@ -24,39 +27,34 @@ def socket_of(ours: Playground, session: str) -> connect:
 
 
 async def streams(ours: Playground, count: int, seconds: float, workers: Sequence[Process] = ()) -> dict[str, Any]:
-    """They start one after another, and are measured while all of them run."""
+    """Every token that was sent within the window counts, however late it comes."""
     sessions = [ours.new_session() for _ in range(count)]
     sockets = [await socket_of(ours, session) for session in sessions]
-    delays: list[dict[int, float]] = [{} for _ in sessions]
-    readers = [asyncio.create_task(_read(socket, seen)) for socket, seen in zip(sockets, delays, strict=True)]
-    for session in sessions:
-        began = time.monotonic()
-        await asyncio.to_thread(ours.api, f"sessions/{session}/messages", {"text": f"stream {RATE * 300} {RATE}"})
-        await asyncio.sleep(began + 1 / STARTS_A_SECOND - time.monotonic())
-    async with asyncio.timeout(120):
-        while not all(delays):  # noqa: ASYNC110
-            await asyncio.sleep(0.1)
-    await asyncio.sleep(1)
-    processes = [ours.process, *workers]
-    began, cpu = time.monotonic(), [process.cpu() for process in processes]
-    await asyncio.sleep(seconds)
-    ended, cores = time.monotonic(), [(p.cpu() - used) / seconds for p, used in zip(processes, cpu, strict=True)]
-    # A token that is late must count, so wait until every stream has passed the end of the window.
-    async with asyncio.timeout(120):
-        while any(max(seen) < ended * 1e6 for seen in delays):  # noqa: ASYNC110
-            await asyncio.sleep(0.2)
-    for reader, socket in zip(readers, sockets, strict=True):
-        reader.cancel()
-        socket.transport.abort()
-    for session in sessions:
-        ours.api(f"sessions/{session}/stop", {})
-    within = [delay for seen in delays for stamp, delay in seen.items() if began <= stamp / 1e6 <= ended]
+    delays: dict[tuple[int, int], float] = {}
+    flowing = asyncio.Event()
+    readers = [asyncio.create_task(_read(socket, number, delays, flowing)) for number, socket in enumerate(sockets)]
+    for number, session in enumerate(sessions):
+        text = f"stream {RATE} {LEAD_SECONDS + seconds + 1} {SPREAD_SECONDS * number / count} {count}"
+        await asyncio.to_thread(ours.api, f"sessions/{session}/messages", {"text": text})
+    async with asyncio.timeout(180):
+        await flowing.wait()
+        await asyncio.sleep(min(stamp for _, stamp in delays) / 1e6 + LEAD_SECONDS - time.monotonic())
+        processes = [ours.process, *workers]
+        began, cpu = time.monotonic(), [process.cpu() for process in processes]
+        await asyncio.sleep(seconds)
+        ended, cores = time.monotonic(), [(p.cpu() - used) / seconds for p, used in zip(processes, cpu, strict=True)]
+        await asyncio.gather(*readers)
+    within = [delay for (_, stamp), delay in delays.items() if began <= stamp / 1e6 <= ended]
     cuts = quantiles(within, n=100)
     return {"p50_ms": cuts[49], "p95_ms": cuts[94], "tokens_a_second": len(within) / seconds, "cores": cores}
 
 
-async def _read(socket: ClientConnection, delays: dict[int, float]) -> None:
-    async for frame in socket:
-        now = time.monotonic() * 1000
-        for stamp in map(int, STAMP.findall(str(frame))):
-            delays.setdefault(stamp, now - stamp / 1000)
+async def _read(socket: ClientConnection, number: int, delays: dict[Any, float], flowing: asyncio.Event) -> None:
+    async with socket:
+        async for frame in socket:
+            now = time.monotonic() * 1000
+            for stamp in map(int, STAMP.findall(str(frame))):
+                delays.setdefault((number, stamp), now - stamp / 1000)
+                flowing.set()
+            if COMPLETED in frame:
+                return

@@ -5,11 +5,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from tests.cluster.services import Postgres, Redis
-
 from benchmarks.speed.ours import MANAGE, playground
 from benchmarks.speed.processes import running, until
 from benchmarks.speed.streams import streams
+from tests.cluster.services import Postgres, Redis
 
 
 def with_workers(scratch: Path, model: dict[str, str], count: int, seconds: float) -> dict[str, Any]:
@@ -21,6 +20,6 @@ def with_workers(scratch: Path, model: dict[str, str], count: int, seconds: floa
         for number in (1, 2):
             workers.append(stack.enter_context(running([*MANAGE, "worker"], scratch, ours.env)))
             until(lambda: "is running" in workers[-1].log.read_text())
-            asyncio.run(streams(ours, 6 * number - 4, 0.5, workers))  # imports and caches, in each worker
+            asyncio.run(streams(ours, 7 * number - 6, 0.5))  # imports and caches, in each worker
             figures[str(number)] = asyncio.run(streams(ours, count, seconds, workers))
         return figures
