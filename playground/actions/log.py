@@ -72,16 +72,21 @@ def _stored_id(pk: UUID) -> Any:
     return Session._meta.pk.get_db_prep_value(pk, connection)
 
 
-def append_event(turn: Turn, kind: EventKind, *, call: ToolCall | None = None, nudge: bool = True, **data: Any) -> int:
+def append_event(turn: Turn, kind: EventKind, *, call: ToolCall | None = None, **data: Any) -> int:
     """Log a change and return its seq. The session must be locked."""
+    seq = append_quietly(turn, kind, call=call, **data)
+    nudge_session(turn.session_id)
+    return seq
+
+
+def append_quietly(turn: Turn, kind: EventKind, *, call: ToolCall | None = None, **data: Any) -> int:
+    """For what the session's pages have been sent already."""
     pk, now = _stored_id(turn.session_id), connection.ops.adapt_datetimefield_value(timezone.now())
     with connection.cursor() as cursor:
         cursor.execute("UPDATE playground_session SET seq = seq + 1, active_at = %s WHERE id = %s", [now, pk])
         cursor.execute("SELECT seq, root_id FROM playground_session WHERE id = %s", [pk])
         seq, root_id = cursor.fetchone()
     Event.objects.create(session_id=turn.session_id, seq=seq, kind=kind, turn=turn, call=call, data=storable_json(data))
-    if nudge:
-        nudge_session(turn.session_id)
     if root_id and call:
         nudge_session(UUID(str(root_id)))
     return int(seq)

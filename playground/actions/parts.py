@@ -1,9 +1,8 @@
 """Stores the agent's words as they stream."""
 
-from typing import Any
 from uuid import UUID
 
-from playground.actions.log import Claim, append_event, holding, locked
+from playground.actions.log import Claim, append_event, append_quietly, holding, locked
 from playground.domain.events import EventKind
 from playground.domain.states import TurnStatus
 from playground.models.sessions import Turn
@@ -42,8 +41,8 @@ def _extend(turn: Turn, part: Part, text: str, *, close: bool) -> None:
     added = text[len(part.text) :]
     if not added and not close:
         return
-    data: dict[str, Any] = {"part": str(part.pk), "offset": len(part.text), "text": added, "last": close}
     # Pages have had these words from the writer, so only the end of a part is worth their reading the log.
-    seq = append_event(turn, EventKind(part.kind), nudge=close, **data)
+    append = append_event if close else append_quietly
+    seq = append(turn, EventKind(part.kind), part=str(part.pk), offset=len(part.text), text=added, last=close)
     closing = {"streaming": False, "changed": seq} if close else {}
     Part.objects.filter(pk=part.pk).update(text=part.text + added, **closing)
