@@ -39,7 +39,7 @@ def measure(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[str, A
         if wanted("pages", "approvals", "storage", "streams"):
             with playground(scratch, model) as ours:
                 if wanted("approvals"):
-                    yield "approvals", approvals(ours, 3 * options.rounds)
+                    yield "approvals", approvals(ours, 9)
                 if wanted("pages"):
                     yield "pages", pages.our_pages(ours, options.turns, options.rounds)
                 if wanted("storage"):
@@ -56,7 +56,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--peers", type=Path, default=platformdirs.user_cache_path("agent-playground") / "peers")
-    parser.add_argument("--rounds", type=int, default=3, help="How often each of our replies is measured.")
+    parser.add_argument("--rounds", type=int, default=2, help="How often each of our replies is measured.")
     parser.add_argument("--seconds", type=float, default=5, help="How long each set of streams is measured.")
     parser.add_argument("--turns", type=int, nargs="+", default=[0, 300, 3000], help="Lengths of session.")
     parser.add_argument("--streams", type=int, nargs="+", default=[1, 50, 100, 150], help="Numbers of streams.")
