@@ -1,0 +1,145 @@
+"""A user who keeps sending and deciding through whichever server answers, and remembers what was accepted.
+
+Every call adds one "x" to a file of its own, so the file says how often it ran.
+"""
+
+import random
+import re
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import requests
+
+from tests.scripted import steps
+
+CALLS_PER_TURN = 10
+STUCK_SECONDS = 300
+REPLY = "All **done** with {name}:\n\n- one\n- two\n\nThat is `all` for now."
+
+
+def model_step(body):
+    last = body["messages"][-1]
+    name = re.findall(r"task-\d+-\d+", str([m["content"] for m in body["messages"] if m["role"] == "user"]))[-1]
+    if last["role"] == "tool":
+        return steps.says(REPLY.format(name=name), delay=0.02)
+    files = [f"{name}.{index}" for index in range(CALLS_PER_TURN)]
+    calls = [("edit", {"path": file, "old_text": "|", "new_text": "x|"}) for file in files]
+    slow = random.Random(name).randrange(CALLS_PER_TURN)
+    calls[slow] = ("bash", {"command": f"printf x >> {files[slow]}; sleep 0.5"})
+    return steps.calls_many(*calls, text="Working on it.")
+
+
+@dataclass
+class Sent:
+    name: str
+    calls: list = field(default_factory=list)
+    decisions: dict = field(default_factory=dict)
+    stopped: bool = False
+    ended: bool = False
+
+
+class User:
+    def __init__(self, number, cluster, seed, tally):
+        self.number, self.cluster, self.tally = number, cluster, tally
+        self.random = random.Random(f"{seed}:{number}")
+        self.workspace = cluster.folder / f"workspace-{number}"
+        self.workspace.mkdir()
+        self.session = cluster.new_session(workspace=str(self.workspace), permissions={"mode": "ask"})
+        self.path = f"sessions/{self.session['id']}"
+        self.turns, self.seq, self.early_runs = {}, 0, []
+
+    def runs(self, sent, index):
+        return (self.workspace / f"{sent.name}.{index}").read_text().count("x")
+
+    def work(self):
+        heard_at = time.monotonic()
+        while (open_turns := sum(not sent.ended for sent in self.turns.values())) or self.tally.wants_more():
+            if self.tally.wants_more() and (not open_turns or (open_turns == 1 and self.random.random() < 0.05)):
+                self.send()
+            events = self.ask("GET", f"{self.path}/events?after={self.seq}")["items"]
+            for event in events:
+                self.react(event)
+                heard_at = time.monotonic()
+            assert time.monotonic() - heard_at < STUCK_SECONDS, f"Stuck: {self.ask('GET', self.path)['turns'][-2:]}"
+            assert not self.tally.abandoned
+            time.sleep(0 if events else 0.4)
+
+    def send(self):
+        sent = Sent(f"task-{self.number}-{len(self.turns)}")
+        for index in range(CALLS_PER_TURN):
+            (self.workspace / f"{sent.name}.{index}").write_text("|")
+        self.tally.add(sent=CALLS_PER_TURN)
+        accepted = self.ask("POST", f"{self.path}/messages", {"text": sent.name}, **{"Idempotency-Key": sent.name})
+        self.turns[accepted["turn"]] = sent
+
+    def react(self, event):
+        assert event["seq"] == self.seq + 1, f"The log has a gap before {event}"
+        self.seq, sent = event["seq"], self.turns[event["turn"]]
+        if event["kind"] == "call_pending":
+            sent.calls.append(event["call"])
+        elif event["kind"] == "call_waiting" and not sent.stopped:
+            self.decide(sent, event["call"])
+        elif event["kind"] in ("turn_completed", "turn_failed", "turn_stopped"):
+            sent.ended = True
+
+    def decide(self, sent, call):
+        assert call not in sent.decisions, f"The decision on {call} was lost: it waits again."
+        if self.runs(sent, sent.calls.index(call)):
+            self.early_runs.append(call)
+        if self.random.random() < 0.005:
+            sent.stopped = True
+            self.ask("POST", f"{self.path}/stop")
+            self.ask("POST", f"{self.path}/resume")
+            return
+        sent.decisions[call] = "allow" if self.random.random() < 0.85 else "deny"
+        self.ask("POST", f"calls/{call}/decision", {"decision": sent.decisions[call]})
+        self.tally.add(decided=1)
+
+    def ask(self, method, path, body=None, **headers):
+        """Try until a server says yes. After a try with no answer, 409 can mean that the try went through."""
+        deadline, in_doubt = time.monotonic() + STUCK_SECONDS, False
+        while True:
+            try:
+                response = random.choice(self.cluster.apis).request(method, path, body, **headers)
+                if response.ok or (in_doubt and response.status_code == 409):
+                    return response.json()
+                assert response.status_code >= 500, (method, path, response.status_code, response.text)
+            except requests.RequestException:
+                pass
+            assert time.monotonic() < deadline, f"No server took {method} {path}."
+            assert not self.tally.abandoned
+            in_doubt = True
+            time.sleep(0.1)
+
+    def audit(self):
+        """Each broken promise, and how many calls ended in each state."""
+        broken, states = [f"{call} ran before it was approved" for call in self.early_runs], defaultdict(int)
+        stored, page = {}, {"next": ""}
+        while page["next"] is not None:
+            page = self.ask("GET", f"{self.path}/turns" + (page["next"] and f"?cursor={page['next']}"))
+            stored |= {turn["id"]: turn for turn in page["items"]}
+        if stored.keys() != self.turns.keys():
+            return [f"Messages were lost or doubled: {stored.keys() ^ self.turns.keys()}"], states
+        for key, sent in self.turns.items():
+            turn = stored[key]
+            ending = turn["status"] == "stopped" if sent.stopped else REPLY.format(name=sent.name) in turn["reply"]
+            if not ending or turn["errors"] or [call["id"] for call in turn["calls"]] != sent.calls:
+                broken.append(f"{sent.name} ended badly: {turn}")
+            if len(sent.calls) != CALLS_PER_TURN:
+                broken.append(f"{sent.name} has {len(sent.calls)} calls")
+                continue
+            for index, call in enumerate(turn["calls"]):
+                states[call["state"]] += 1
+                decision, runs = sent.decisions.get(call["id"]), self.runs(sent, index)
+                if (call["state"], runs) not in possible(decision, sent.stopped):
+                    broken.append(f"{sent.name}.{index}: decided {decision}, ran {runs} times, and is {call}")
+        return broken, states
+
+
+def possible(decision, stopped):
+    """The states that a call may end in, each with how often it may then have run."""
+    if decision == "allow":
+        cancelled = {("cancelled", 0), ("cancelled", 1)} if stopped else set()
+        return {("succeeded", 1), ("unknown", 0), ("unknown", 1)} | cancelled
+    return {("denied", 0)} if decision == "deny" else {("cancelled", 0)}
