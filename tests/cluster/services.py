@@ -103,7 +103,7 @@ class Postgres(Process):
             account = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
             os.chown(self.data, nobody.pw_uid, nobody.pw_gid)
         super().__init__("postgres", folder, cwd="/", **account)
-        create = [initdb, self.data, "-U", "playground", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
+        create = [initdb, self.data, "-U", "playground", "-A", "trust", "--locale", "C.UTF-8", "--no-sync"]
         subprocess.run(create, check=True, stdout=subprocess.DEVNULL, **self.options)
         self.command = [program("postgres", "postgresql"), "-D", self.data, "-p", str(self.port), "-h", "127.0.0.1"]
         self.command += ["-k", "", "-N", "300", "-F", "-c", "full_page_writes=off", "-c", "jit=off"]
