@@ -5,7 +5,7 @@ from contextlib import suppress
 from uuid import uuid4
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
@@ -199,15 +199,18 @@ def test_any_order_of_actions_keeps_the_promises(transactional_db, owner):
     quick = settings(
         max_examples=30,
         stateful_step_count=40,
-        derandomize=True,
         deadline=None,
         database=None,
         suppress_health_check=list(HealthCheck),
     )
+    wanted = {"started by user", "started by grant", "call_unknown", "call_cancelled", "grant_revoked", "turn_failed"}
     try:
-        run_state_machine_as_test(lambda: Playground(owner), settings=quick)
+        # Hypothesis also draws on constants in the loaded source, so one seed does not always reach every story.
+        for number in range(10):
+            run_state_machine_as_test(seed(number)(lambda: Playground(owner)), settings=quick)
+            if wanted <= seen.keys():
+                break
     finally:
         set_runner(None)
 
-    wanted = ["started by user", "started by grant", "call_unknown", "call_cancelled", "grant_revoked", "turn_failed"]
-    assert [story for story in wanted if not seen[story]] == [], seen
+    assert wanted - seen.keys() == set(), seen
