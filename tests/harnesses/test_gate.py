@@ -191,5 +191,6 @@ def test_the_note_on_a_denial_goes_with_the_next_message(outside, puppet):
 
     (following := outside.send("Next")).completed()
 
-    assert "Use the bin" in puppet.prompts[1][0]
-    assert following.row.steps.get().settings["also_sent"] == puppet.prompts[1][:1]
+    note = puppet.prompts[1][-2]  # With workers the process is a new one, and its instructions come first.
+    assert "Use the bin" in note
+    assert following.row.steps.get().settings["also_sent"] == [note]
