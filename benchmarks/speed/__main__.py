@@ -34,8 +34,6 @@ def measure(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[str, A
         if wanted("waiting"):
             empty, full = (idlers.enter_context(playground(scratch, model)) for _ in range(2))
             idle_figures = growth.waiting(empty, full, 10_000)
-        for name in wanted(*peers.VERSIONS):
-            yield name, pages.peer_pages(name, options.peers, scratch, model, 300)
         if wanted("pages", "approvals", "storage", "streams"):
             with playground(scratch, model) as ours:
                 if wanted("approvals"):
@@ -48,8 +46,12 @@ def measure(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[str, A
                     yield "streams", {str(n): asyncio.run(streams(ours, n, options.seconds)) for n in options.streams}
         if wanted("waiting"):
             yield "waiting", idle_figures()
+        if wanted("gradio"):
+            yield "gradio", pages.peer_pages("gradio", options.peers, scratch, model, 300)
         if wanted("workers"):
             yield "workers", with_workers(scratch, model, options.shared, options.seconds)
+        if wanted("chainlit"):  # Last, as its page can take minutes.
+            yield "chainlit", pages.peer_pages("chainlit", options.peers, scratch, model, 300)
 
 
 def main() -> None:

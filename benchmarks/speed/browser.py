@@ -15,6 +15,8 @@ from benchmarks.speed.processes import Process, until
 # The peers' pages ask for fonts from other hosts. Nothing may leave the machine.
 FLAGS = ["--disable-gpu", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 QUIET_SHARE = 0.05
+LATE_SECONDS = 20
+"""A page that is this far behind the model is given up on, and its CPU time is then a lower bound."""
 
 
 @contextmanager
@@ -58,9 +60,9 @@ class Tab:
         metrics = self.devtools.send("Performance.getMetrics")["metrics"]
         return float(next(metric["value"] for metric in metrics if metric["name"] == "ThreadTime"))
 
-    def shows(self, text: str) -> None:
+    def shows(self, text: str, seconds: float = 240) -> None:
         """Wait for the text, and then until the page has nothing more to do."""
-        until(lambda: self.page.evaluate("text => document.body.textContent.includes(text)", text), 240, every=0.5)
+        until(lambda: self.page.evaluate("text => document.body.textContent.includes(text)", text), seconds, every=0.5)
         for _ in range(20):
             before = self.cpu()
             self.page.wait_for_timeout(400)
@@ -79,10 +81,15 @@ class Tab:
         cpu, received, server_cpu, began = self.cpu(), self.received, server.cpu(), time.monotonic()
         self.page.keyboard.press("Enter")
         self.page.wait_for_timeout(1000 * script.REPLY_TOKENS / script.REPLY_RATE)
-        self.shows(script.LAST_WORD)
+        finished = True
+        try:
+            self.shows(script.LAST_WORD, LATE_SECONDS)
+        except TimeoutError:
+            finished = False
         return {
             "browser_cpu": self.cpu() - cpu,
             "server_cpu": server.cpu() - server_cpu,
             "bytes": self.received - received,
+            "finished": finished,
             "seconds": time.monotonic() - began,
         }
