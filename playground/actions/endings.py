@@ -61,7 +61,7 @@ def stop_session(session: Session, *, pause_queue: bool = True) -> None:
         said = "\n\n".join(cut_short.values_list("text", flat=True))
         end_turn(turn, TurnStatus.STOPPED)
         if said:
-            append_message(turn, AssistantMessage(text=f"{said}\n\n[The user stopped this reply here.]"))
+            append_message(turn, AssistantMessage(text=f"{said}\n\n[This reply was stopped here.]"))
         halt_turn(turn.pk)
     for child in Session.objects.filter(parent_call__turn=turn):
         stop_session(child)

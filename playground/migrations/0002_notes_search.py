@@ -1,6 +1,8 @@
 """Each database's own full-text index over NoteSearchEntry. Both stem English, and neither drops common words."""
 
+from django.apps.registry import Apps
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 ENTRIES = "playground_notesearchentry"
 INDEX = "playground_notes_fts"
@@ -35,12 +37,12 @@ DROP = {
 }
 
 
-def build(apps, editor):
+def build(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
     for statement in BUILD[editor.connection.vendor]:
         editor.execute(statement)
 
 
-def drop(apps, editor):
+def drop(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
     for statement in DROP[editor.connection.vendor]:
         editor.execute(statement)
 
