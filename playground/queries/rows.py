@@ -14,7 +14,7 @@ from resolver import Description, app_of, describe_tool
 
 STATUSES = {
     CallState.DEFERRED: "Waiting its turn",
-    CallState.APPROVED: "Approved",
+    CallState.APPROVED: "Waiting its turn",
     CallState.DENIED: "Denied",
     CallState.CANCELLED: "Cancelled",
     CallState.UNKNOWN: "Result unknown",
@@ -48,6 +48,8 @@ class CallRow:
         """Shown beside a sentence that is in the present but not under way."""
         if self.call.waits_for == WaitsFor.APPROVAL:
             return "Awaiting approval"
+        if self.call.state == CallState.APPROVED and self.call.basis == Basis.USER:
+            return "Approved"
         return STATUSES.get(CallState(self.call.state), "")
 
     @property

@@ -173,3 +173,14 @@ def test_nobody_else_can_see_or_decide_a_call(chat, chat_for, model, request, ot
         intruder.post(path, expect=(404,), decision="allow", call=call.pk, text="x")
     assert COUNT not in intruder.client.get("/").content.decode()
     assert turn.calls[0].state == "waiting"
+
+
+def test_only_a_call_that_a_person_approved_reads_as_approved(chat, model):
+    chat.configure(permissions={"rules": {"builtin:bash": "allow"}})
+    model.calls_many(("bash", {"command": "sleep 600"}), ("ls", {}), write("a"))
+    turn = chat.send()
+    eventually(lambda: [call.state for call in turn.calls] == ["running", "approved", "waiting"])
+
+    chat.approve(turn.calls[2])
+
+    assert [row.status for row in turn.view.rows] == ["", "Waiting its turn", "Approved"]
