@@ -9,10 +9,12 @@ from playground.domain.config import NATIVE, AgentConfig
 from playground.domain.errors import Refusal
 from playground.domain.steps import ModelError
 from playground.engine.acp import checks
+from playground.engine.acp.hiding import why_exposed
 from playground.engine.acp.presets import PRESETS, Profile
 from playground.models.harnesses import Harness
 from playground.queries.endpoints import endpoint_for
 from playground.queries.harnesses import cannot_honour, profile_of, suits
+from playground.queries.workspaces import private_paths
 
 
 @dataclass
@@ -30,6 +32,8 @@ class Card:
     faults: list[str] = field(default_factory=list)
     """What it can't honour in the draft."""
     ungated: str = ""
+    exposed: str = ""
+    """Why the playground's own files can't be hidden from it."""
     added: Harness | None = None
 
     @property
@@ -59,6 +63,7 @@ def _outside_card(user: User, profile: Profile, draft: AgentConfig) -> Card:
     card = Card(
         profile.slug, profile.name, profile.about, faults=cannot_honour(profile, draft), ungated=profile.ungated
     )
+    card.exposed = why_exposed(private_paths())
     signed_in = None
     if program := checks.missing_program(profile):
         card.status, card.fix = "Not installed", profile.install

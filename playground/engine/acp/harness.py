@@ -81,7 +81,7 @@ class Harness:
         if fault := checks.not_installed(profile):
             raise HarnessError(*fault)
         self._launch = prepare(self.setup, await self.bridge.open())
-        self.link = await Link.start(profile, self._launch.env, self.setup.workspace, self._receive)
+        self.link = await Link.start(self.setup, self._launch.env, self._receive)
         hello = await self.link.request("initialize", HELLO, seconds=HELLO_SECONDS)
         if (version := hello.get("protocolVersion", PROTOCOL_VERSION)) != PROTOCOL_VERSION:
             raise HarnessError(

@@ -4,7 +4,6 @@ import asyncio
 import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from acp.connection import Connection
@@ -12,8 +11,9 @@ from acp.exceptions import RequestError
 
 from playground.domain.text import without_escapes
 from playground.engine import processes
+from playground.engine.acp.hiding import hiding_command
 from playground.engine.acp.presets import Profile
-from playground.engine.acp.setup import HarnessError
+from playground.engine.acp.setup import HarnessError, Setup
 from playground.engine.acp.shapes import Json, object_at, text_at
 
 AUTH_REQUIRED = -32000
@@ -38,10 +38,11 @@ class Link:
         self._connection = Connection(handler, process.stdin, process.stdout)
 
     @classmethod
-    async def start(cls, profile: Profile, env: dict[str, str], workspace: Path, handler: Handler) -> "Link":
+    async def start(cls, setup: Setup, env: dict[str, str], handler: Handler) -> "Link":
+        profile, command = setup.profile, await asyncio.to_thread(hiding_command, setup)
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
         try:
-            process = await processes.start(profile.command, cwd=workspace, env=env, **pipes)
+            process = await processes.start(command, cwd=setup.workspace, env=env, **pipes)
         except OSError as error:
             raise HarnessError(f"{profile.name} could not be started", str(error)) from None
         return cls(profile, process, env, handler)

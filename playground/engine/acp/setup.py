@@ -37,6 +37,8 @@ class Setup:
     endpoint: Endpoint | None = None
     """None leaves the model to the harness."""
     effort: str = "medium"
+    hidden: tuple[Path, ...] = ()
+    """The playground's own files and folders. The workspace and `folder` stay usable inside one."""
 
     @property
     def fingerprint(self) -> str:

@@ -78,6 +78,7 @@ async def _setup(run: Run, profile: Profile) -> Setup:
         unlisted=tuple(tool.spec.identity for tool in tools if tool.hidden),
         endpoint=None if picks_model else await db(endpoint_for, context.user, config),
         effort=config.effort,
+        hidden=context.workspace.hidden,
     )
 
 

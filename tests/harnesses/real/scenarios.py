@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import os
 import socket
 import struct
 from pathlib import Path
@@ -10,7 +11,7 @@ import pytest
 
 from tests.fixtures.chat import eventually
 from tests.harnesses.real.dialects import MODELS, dialect
-from tests.scripted import fails, says
+from tests.scripted import calls, fails, says
 
 if [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en", "wl"))]:
     raise RuntimeError("These scenarios run only in a namespace with no network: see test_adapters.py.")
@@ -93,6 +94,20 @@ def test_one_scenario_reads_the_same(agent, harness, script, model):
     assert "Pong." in last_sent(model)
     assert sorted(path.name for path in agent.workspace.iterdir()) == ["app.py", "one", "three", "two"]
     assert (agent.workspace / "app.py").read_text() == "x = 2  # TODO\n"
+
+
+@on("codex")
+def test_its_unasked_commands_stay_in_its_sandbox_and_see_nothing_of_ours(agent, harness, script, model, settings):
+    (private := settings.PLAYGROUND_HOME / "planted").write_text("A cassowary")
+    (agent.workspace / "bird").write_text("A heron")
+    commands = (f"paste {private}", f"paste /proc/{os.getpid()}/environ", "paste bird", "touch made")
+    script += [*(calls("exec_command", cmd=command) for command in commands), says("Looked.")]
+
+    rows = agent.send("Look around").completed().rows
+
+    assert {row.mark for row in rows} == {"ran without asking"}
+    assert [word in last_sent(model) for word in ("A heron", "cassowary", "PI_OFFLINE")] == [True, False, False]
+    assert not (agent.workspace / "made").exists()
 
 
 def sleepers():
