@@ -17,6 +17,7 @@ from django.conf import settings
 
 from playground.backpressure import keep_pace
 from playground.bus.relay import relaying
+from playground.heap import spare_imports
 from playground.web.live.repair import repairing
 from playground.worker.working import working
 
@@ -127,6 +128,7 @@ class Server(daphne.Server):  # type: ignore[misc]
 
     async def _live(self) -> None:
         try:
+            spare_imports()
             self._duties.enter_context(relaying())
             self._duties.enter_context(repairing())
             if self.worker:

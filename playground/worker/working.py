@@ -5,11 +5,13 @@ from contextlib import asynccontextmanager
 
 from django.conf import settings
 
+from playground.heap import spare_imports
 from playground.worker import runner
 
 
 @asynccontextmanager
 async def working() -> AsyncIterator[None]:
+    spare_imports()
     if settings.ON_POSTGRESQL:
         from playground.worker.jobs.worker import JobWorker  # It needs the extra.
 
