@@ -42,7 +42,7 @@ def user_topic(user_id: int) -> str:
 
 class Subscription:
     def __init__(self) -> None:
-        self._loop = asyncio.get_running_loop()
+        self._loop, self._thread = asyncio.get_running_loop(), threading.get_ident()
         self._messages: dict[str, Any] = {}
         self._arrived = asyncio.Event()
 
@@ -54,6 +54,9 @@ class Subscription:
         return messages
 
     def deliver(self, key: str, payload: Any) -> None:
+        if threading.get_ident() == self._thread:
+            self._keep(key, payload)  # with no need to wake the loop
+            return
         with contextlib.suppress(RuntimeError):  # its loop has closed
             self._loop.call_soon_threadsafe(self._keep, key, payload)
 

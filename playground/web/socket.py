@@ -3,23 +3,20 @@
 import asyncio
 import json
 import logging
-import time
 from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qs
 
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.contrib.auth.models import User
-from django.contrib.sessions.models import Session as SignIn
-from django.db.models import Exists
 from django.urls import path
-from django.utils import timezone
 
 from playground.bus.nudges import LOG, PROGRESS, SIGNAL, TEXT
 from playground.bus.topics import Subscription, session_topic, subscribe, user_topic
 from playground.domain.errors import NotFound
 from playground.models.threads import db
 from playground.web.live.feed import Feed, Update
+from playground.web.live.sign_ins import SignIn, check_soon, ended
 from playground.web.live.texts import LiveTexts
 
 logger = logging.getLogger(__name__)
@@ -27,7 +24,6 @@ logger = logging.getLogger(__name__)
 SIGNED_OUT, GONE, BROKEN = 4401, 4404, 4500
 SETTLE_SECONDS = 0.04
 """Changes come in bursts. Drawing a burst once, after it, also leaves the CPU to the turn that causes it."""
-SIGN_IN_SECONDS = 1.0
 
 
 class SignedOut(Exception):
@@ -39,12 +35,11 @@ class PageConsumer(AsyncWebsocketConsumer):
 
     feed: Feed | None = None
     pump: asyncio.Task[None] | None = None
-    checked_at = 0.0
 
     async def connect(self) -> None:
         scope: Any = self.scope
         self.user: User = scope["user"]
-        self.sign_in_key: str = scope["session"].session_key
+        self.sign_in = SignIn(self.user.pk, self.user.password, scope["session"].session_key)
         self.texts = LiveTexts()
         if session_id := scope["url_route"]["kwargs"].get("session_id"):
             query = {name: values[0] for name, values in parse_qs(scope["query_string"].decode("latin-1")).items()}
@@ -101,20 +96,13 @@ class PageConsumer(AsyncWebsocketConsumer):
         frame["texts"] = self.texts.frames()
         if frame := {name: value for name, value in frame.items() if value or name == "seq"}:
             await self.send(json.dumps(frame, ensure_ascii=False, separators=(",", ":")))
-        if frame.keys() & {"texts", "progress"} and time.monotonic() - self.checked_at > SIGN_IN_SECONDS:
-            await db(self._check_sign_in)
+        if frame.keys() & {"texts", "progress"}:
+            check_soon(self.sign_in)
 
     def _update(self, feed: Feed) -> Update:
-        self._check_sign_in()
-        return feed.update()
-
-    def _check_sign_in(self) -> None:
-        """A socket outlives the check that let it in."""
-        still_active = User.objects.filter(pk=self.user.pk, is_active=True, password=self.user.password)
-        sign_in = SignIn.objects.filter(pk=self.sign_in_key, expire_date__gt=timezone.now())
-        if not still_active.filter(Exists(sign_in)).exists():
+        if ended([self.sign_in]):
             raise SignedOut
-        self.checked_at = time.monotonic()
+        return feed.update()
 
 
 def _under(prefix: str, messages: dict[str, Any]) -> dict[str, Any]:

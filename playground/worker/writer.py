@@ -131,6 +131,10 @@ class _OpenPart:
             if is_disk_full(error) or is_outage(error):
                 return  # The text stays in hand, and the next write brings it all.
             raise
+        if self._frame:
+            # Later frames start after what is stored, so a page that lacked some of it would have to read the database.
+            self._frame.cancel()
+            self._publish()
         self.stored, self.unstored = self.stored + added, self.unstored[len(added) :]
         if not self.unstored:
             self.add("")  # The model is silent. A page that missed the last frame sees the gap, and reads the database.

@@ -3,25 +3,14 @@
 import json
 import socket
 
-from django.conf import settings
 from websockets.client import ClientProtocol
-from websockets.sync.client import connect
 from websockets.uri import parse_uri
 
 from playground import backpressure
 from playground.bus.nudges import PROGRESS
 from playground.bus.topics import _subscribers, publish, session_topic
 from tests.fixtures.chat import eventually
-
-
-def address_of(server, chat):
-    cookie = f"{settings.SESSION_COOKIE_NAME}={chat.client.session.session_key}"
-    return f"{server.url.replace('http', 'ws')}/ws/sessions/{chat.session.pk}?after=0", {"Cookie": cookie}
-
-
-def reader(server, chat):
-    url, headers = address_of(server, chat)
-    return connect(url, origin=server.url, additional_headers=headers, proxy=None, max_size=None)
+from tests.fixtures.sockets import address_of, read_until, reader
 
 
 def stalled_reader(server, chat):
@@ -34,12 +23,6 @@ def stalled_reader(server, chat):
     connection.sendall(request.serialize())
     assert b" 101 " in connection.recv(20)
     return connection
-
-
-def read_until(connection, text):
-    while text not in (frame := connection.recv(60)):
-        pass
-    return json.loads(frame)
 
 
 def flood(topic, healthy):

@@ -15,6 +15,7 @@ LINGER_SECONDS = 0.25
 """How long to wait, after [DONE], for the response to end, so that its connection can be used again."""
 USAGE_SECONDS = 10
 """How long to wait, after the finish reason, for the usage and [DONE]."""
+_LENIENT = json.JSONDecoder(strict=False)
 
 
 class ChatStream(httpx2.AsyncByteStream):
@@ -95,7 +96,7 @@ class ChatStream(httpx2.AsyncByteStream):
         elif self._partial or value.lstrip().startswith(b"{"):
             self._last_data = time.monotonic()
             try:
-                chunk = json.loads((self._partial + value).decode(errors="replace"), strict=False)
+                chunk = _LENIENT.decode((self._partial + value).decode(errors="replace"))
             except ValueError:
                 self._partial += value
             else:

@@ -8,12 +8,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import OuterRef, Q, Subquery
+from django.db.models.functions import Length
 
-from playground.bus.nudges import LOG, SIGNAL
+from playground.bus.nudges import LOG, SIGNAL, TEXT
 from playground.bus.topics import publish_here, session_topic, subscribed_topics, user_topic
+from playground.domain.events import EventKind
 from playground.domain.states import ACTIVE_TURN
+from playground.models.events import Event
 from playground.models.sessions import Session
+from playground.models.steps import Part
 from playground.models.threads import db, is_outage
 
 logger = logging.getLogger(__name__)
@@ -21,6 +25,8 @@ logger = logging.getLogger(__name__)
 EVERY_SECONDS = 2
 
 Versions = dict[str, set[object]]
+_REDRAWS = ~Q(kind__in=[EventKind.TEXT, EventKind.REASONING]) | Q(data__offset=0) | Q(data__last=True)
+"""Events other than those that only add to a text."""
 
 
 @contextmanager
@@ -38,31 +44,40 @@ async def _repair() -> None:
     while True:
         await asyncio.sleep(EVERY_SECONDS)
         try:
-            now = await db(_versions, subscribed_topics())
+            before = await db(repair, before)
         except Exception as error:
             if not is_outage(error):
                 logger.exception("Open pages could not be checked against the database")
-            continue
-        for topic, version in now.items():
-            if topic.startswith("session:") and before.get(topic) != version:
-                publish_here(topic, LOG)
-            elif topic.startswith("user:") and before.get(topic, set()) != version:
-                publish_here(topic, f"{SIGNAL}sessions")
-        before = now
 
 
-def _versions(topics: set[str]) -> Versions:
-    """For each topic, something that changes when its pages should. Two queries, however many pages are open."""
-    ids = defaultdict(list)
+def repair(before: Versions) -> Versions:
+    """Nudge the pages that may be behind. Three queries, however many are open."""
+    topics, ids = subscribed_topics(), defaultdict(list)
     for topic in topics:
         kind, _, key = topic.partition(":")
         ids[kind].append(key)
+    versions = _versions(ids["session"], list(map(int, ids["user"])))
+    for topic in topics:
+        if topic.startswith("session:") and before.get(topic) != versions[topic]:
+            publish_here(topic, LOG)
+        elif topic.startswith("user:") and before.get(topic, set()) != versions[topic]:
+            publish_here(topic, f"{SIGNAL}sessions")
+    parts = Part.objects.filter(turn__session__pk__in=ids["session"], turn__status__in=ACTIVE_TURN, streaming=True)
+    for pk, session_id, length in parts.values_list("pk", "turn__session", Length("text")):
+        # An empty frame at the end of what is stored. Only a page that has less sees a gap, and reads the database.
+        publish_here(session_topic(session_id), f"{TEXT}{pk}", [length, ""])
+    return {topic: versions[topic] for topic in topics}
+
+
+def _versions(session_ids: list[str], user_ids: list[int]) -> Versions:
+    """For each topic, something that changes when its pages should be redrawn."""
     versions: Versions = defaultdict(set)
-    shown = Session.objects.filter(Q(pk__in=ids["session"]) | Q(root__in=ids["session"]))
-    for pk, root_id, seq in shown.values_list("pk", "root_id", "seq"):
+    latest = Event.objects.filter(_REDRAWS, session=OuterRef("pk")).order_by("-seq").values("seq")[:1]
+    shown = Session.objects.filter(Q(pk__in=session_ids) | Q(root__in=session_ids))
+    for pk, root_id, seq in shown.values_list("pk", "root_id", Subquery(latest)):
         for watched in filter(None, [pk, root_id]):
             versions[session_topic(watched)].add((pk, seq))
-    busy = Session.objects.filter(user__in=list(map(int, ids["user"])), turns__status__in=ACTIVE_TURN)
+    busy = Session.objects.filter(user__in=user_ids, turns__status__in=ACTIVE_TURN)
     for pk, user_id, status in busy.values_list("pk", "user_id", "status"):
         versions[user_topic(user_id)].add((pk, status))
-    return {topic: versions[topic] for topic in topics}
+    return versions
