@@ -51,6 +51,14 @@ class SignIn(LoginView):
         return self.render_to_response(self.get_context_data(form=form), status=status)
 
 
+class SignOut(LogoutView):
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        response = super().post(request, *args, **kwargs)
+        # The sign-in page knows it by its tag, and clears this browser's drafts.
+        messages.info(request, "You are signed out.", extra_tags="signed-out")
+        return response
+
+
 @login_not_required
 @never_cache
 @require_GET
@@ -93,9 +101,10 @@ def admin_sign_in(request: HttpRequest) -> HttpResponse:
 urlpatterns = [
     path("login", SignIn.as_view(), name="login"),
     path("login/<str:secret>", sign_in_by_link, name="sign_in_link"),
-    path("logout", login_not_required(LogoutView.as_view()), name="logout"),
+    path("logout", login_not_required(SignOut.as_view()), name="logout"),
     path("account/password", password, name="password"),
     # These come before the admin's own routes.
     path("admin/login/", admin_sign_in),
+    path("admin/logout/", login_not_required(SignOut.as_view())),
     path("admin/password_change/", RedirectView.as_view(pattern_name="password")),
 ]

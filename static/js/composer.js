@@ -1,4 +1,5 @@
 // The message box. Its text stays in it, and in the draft, until the server has said that it has the message.
+import { breaksLine } from "./keyboard.js";
 import { recall, remember } from "./memory.js";
 
 const [form, box, files, fault, picker] = ["composer", "message", "files", "composer-fault", "picker"].map((id) => document.getElementById(id));
@@ -129,7 +130,7 @@ box.addEventListener("keydown", (event) => {
   if (stray && !line.slice(0, stray.index).endsWith("`")) {
     box.selectionStart -= stray[0].length;
     insert(`\n${stray[1]}`);
-  } else if (forced || !(event.shiftKey || open)) {
+  } else if (forced || !(breaksLine(event) || open)) {
     event.preventDefault();
     if (!event.repeat) form.requestSubmit();
   }

@@ -1,4 +1,6 @@
 // Small comforts on a question's card. The server draws its states and checks its answers.
+import { breaksLine } from "./keyboard.js";
+
 const dock = document.getElementById("dock");
 
 dock.addEventListener("htmx:configRequest", ({ detail: { parameters } }) => {
@@ -26,7 +28,7 @@ dock.addEventListener("keydown", (event) => {
   if (key !== "Enter") return;
   // A held key must not run through the steps and submit the review.
   if (event.repeat) return event.preventDefault();
-  if (!target.matches("textarea, input") || event.shiftKey) return;
+  if (!target.matches("textarea, input") || (target.matches("textarea") ? breaksLine(event) : event.shiftKey)) return;
   event.preventDefault();
   form.querySelector(".primary").click();
 });

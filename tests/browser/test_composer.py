@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from playground.actions.sessions import create_session
-from tests.fixtures.browser import live
+from tests.fixtures.browser import button, live
 from tests.fixtures.chat import eventually
 from tests.fixtures.pictures import png
 from tests.fixtures.themes import faults_in_either_theme
@@ -47,6 +47,20 @@ def test_enter_sends_and_shift_enter_grows_the_box(page, box, chat):
     expect(page.get_by_role("button", name="Send")).to_be_in_viewport(ratio=1)
 
 
+def test_on_a_touch_screen_enter_breaks_the_line_of_a_message_or_an_answer(visit, chat, model):
+    model.calls("ask_user", steps=[{"question": "Why?"}]).then_says("Noted.")
+    page = visit(chat.user, chat.url, viewport={"width": 390, "height": 844}, is_mobile=True, has_touch=True)
+
+    page.locator("#message").press_sequentially("one\ntwo")
+    button(page, "Send").tap()
+    page.locator(".question textarea").press_sequentially("three\nfour")
+    page.locator(".question .primary").tap()
+
+    expect(page.locator("#turns")).to_contain_text("Noted.")
+    assert sent(chat) == ["one\ntwo"]
+    assert json.loads(model.tool_results()[0])["content"]["answers"][0]["answer"] == "three\nfour"
+
+
 def test_confirming_a_word_never_sends(page, box, chat):
     devtools = page.context.new_cdp_session(page)
     devtools.send("Input.imeSetComposition", {"text": "にほん", "selectionStart": 3, "selectionEnd": 3})
@@ -80,6 +94,28 @@ def test_each_session_keeps_its_own_draft(page, box, chat):
     expect(box).to_have_value("")
     page.reload()
     expect(live(page).locator("#message")).to_have_value("")
+
+
+@pytest.mark.parametrize(("path", "label"), [("/", "Sign out"), ("/admin/", "Log out")])
+def test_signing_out_forgets_what_was_typed_and_a_lapsed_sign_in_does_not(visit, chat, path, label):
+    def stored():
+        return page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
+    page = visit(chat.user, f"{chat.url}?mode=build")
+    page.route("**/draft?*", lambda route: route.abort())
+    page.get_by_role("textbox", name="Instructions").fill("Private setup")
+    page.locator("#message").fill("Private thought")
+    page.evaluate("localStorage.setItem('neighbour', 'Not ours')")
+    page.goto("/login")
+    assert "Private thought" in stored()
+    assert "Private setup" in page.evaluate("JSON.stringify(sessionStorage)")
+
+    page.goto(path)
+    button(page, label).click()
+
+    expect(page.get_by_role("status")).to_have_text("You are signed out.")
+    eventually(lambda: "Private" not in stored(), 10)
+    assert "Not ours" in stored()
 
 
 def test_a_send_whose_reply_is_lost_keeps_its_text_and_is_not_doubled(page, box, chat):
