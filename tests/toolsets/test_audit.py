@@ -1,6 +1,7 @@
 """Rules that every tool of ours keeps. The tools come from the registry, so a new one is audited as it arrives."""
 
 import re
+from dataclasses import replace
 from itertools import combinations, count
 from typing import get_args
 from uuid import uuid4
@@ -13,12 +14,15 @@ from playground.domain import limits
 from playground.domain.arguments import argument_fault
 from playground.domain.config import AgentConfig, Toolset
 from playground.domain.errors import Refusal
-from playground.domain.tools import Effect, ToolError, ToolResult
+from playground.domain.tools import PLAYGROUND, Effect, ToolError, ToolResult
 from playground.engine.workspace import Workspace
 from playground.models.skills import SkillVersion
+from playground.queries.drafts import Draft
 from playground.toolsets.registry import tools_for
 from playground.toolsets.tool import RunningCall, TurnContext
+from playground.web.agents.rules import rule_groups
 from resolver import describe
+from resolver.ours import OWN_TOOLS
 from tests.fixtures.notes import NotesTools
 
 UNKNOWN = "zqxjkv"
@@ -116,6 +120,17 @@ def test_each_tool_has_a_sound_schema_a_sentence_and_for_a_write_a_preview(regis
         if tool.spec.effect is Effect.WRITE and tool.preview is None:
             faults.append(f"{name} writes, and shows the dock nothing")
     assert faults == []
+
+
+def test_the_panel_and_the_resolver_list_the_tools_that_each_toolset_has(registry, server, chat):
+    assert {spec.name for spec in registry.specs if spec.source == PLAYGROUND} == OWN_TOOLS
+    for toolset in get_args(Toolset):
+        config = chat.configure(toolsets=[toolset], skills=[]).agent.config
+        offered = server.run(tools_for(replace(registry.context, config=config)))
+
+        listed = [row.key for group in rule_groups(chat.user, Draft(chat.agent), ()) for row in group.rows]
+
+        assert sorted(listed) == sorted(tool.spec.identity for tool in offered), toolset
 
 
 def test_a_description_names_only_tools_and_arguments_that_exist(registry):

@@ -19,6 +19,7 @@ from resolver.ours import NOTES_TOOLS, OWN_TOOLS
 
 MOST_LISTED = 200
 _ASK = ["ask_user", "request_input"]
+# This layer can't import the toolsets, so tests/toolsets/test_audit.py holds these lists to them.
 _TOOLS = {
     "files": (BUILTIN, list(files.SPECS)),
     "shell": (BUILTIN, [shell.SPEC.name]),
