@@ -11,9 +11,14 @@ TEXT_KEYS = ("name", "app_name", "title", "root")
 
 
 def describe_line(line: str) -> Description:
+    if line.startswith(("[", "]", "}", '"', "```", "//", "# ")):
+        raise ValueError("a line must be a tool's name or one whole JSON object, with no list, fence or comment")
     if not line.startswith("{"):
         return describe(line)
-    call = json.loads(line)
+    try:
+        call = json.loads(line)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"not one whole JSON object, at column {error.colno}: {error.msg}") from None
     if call.get("name") is None:
         raise ValueError('the object has no "name"')
     for key in TEXT_KEYS:

@@ -2,7 +2,7 @@
 
 import re
 
-from resolver.identity import BUILTIN, PLAYGROUND, Identity
+from resolver.identity import BUILTIN, PLAYGROUND, Identity, builtin_named
 from resolver.text import one_line
 
 LIMIT = 48
@@ -14,6 +14,8 @@ PATH_KEYS = ("file_path", "path", "filePath", "notebook_path", "filename", "file
 QUERY_KEYS = ("pattern", "query", "q", "sql", "search", "search_query", "jql", "url", "use_cases")
 OWN_KEYS = ("title", "query", "use_cases", "name", "property", "skill")
 BUILTIN_KEYS = {"glob": ("pattern",), "grep": ("pattern",), "task": ("description",), "skill": ("skill", "name")}
+# The keys that some harness's file tool acts on. Whatever else the model sends with them does nothing.
+FILE_KEYS = {"ls": ("path",)} | dict.fromkeys(("read", "write", "edit", "notebookread", "notebookedit"), PATH_KEYS)
 _COMMAND_OR_PATH = frozenset(COMMAND_KEYS + PATH_KEYS)
 
 _SHELL = r"(?:/(?:usr/(?:local/)?|opt/homebrew/)?bin/)?(?:ba|z|da)?sh"
@@ -31,9 +33,15 @@ def detail_of(identity: Identity, input: object, root: str | None) -> str:
         return ""
     if identity.source == PLAYGROUND:
         return one_line(_first(input, OWN_KEYS), LIMIT)
-    # A search is about its pattern, wherever it looks.
-    if identity.source == BUILTIN and (text := _first(input, BUILTIN_KEYS.get(identity.name, ()))):
-        return one_line(_without_roots(text, root), LIMIT)
+    if identity.source == BUILTIN:
+        name = builtin_named(identity.name)
+        if name in FILE_KEYS:
+            # Of two different paths, either may be the one that is used.
+            paths = {path for key in FILE_KEYS[name] if (path := _first(input, (key,)))}
+            return one_line(_last_part(paths.pop(), root), LIMIT) if len(paths) == 1 else ""
+        # A search is about its pattern, wherever it looks.
+        if text := _first(input, BUILTIN_KEYS.get(name, ())):
+            return one_line(_without_roots(text, root), LIMIT)
     if _COMMAND_OR_PATH.isdisjoint(input):
         return one_line(_first(input, QUERY_KEYS), LIMIT)
     if command := _command(input):
@@ -61,7 +69,7 @@ def _command(input: dict[str, object]) -> str:
     words = [word for word in argv[:LIMIT] if isinstance(word, str)]
     if len(argv) == len(words) == 3 and _WRAPPER.fullmatch(f"{words[0]} {words[1]} _"):
         return words[2]
-    return " ".join(words)
+    return " ".join(words) + "…" * (len(argv) > LIMIT)
 
 
 def _without_wrapper(command: str) -> str:

@@ -99,7 +99,7 @@ def _unwrap(name: str) -> tuple[str, str] | None:
         return None
     app, action = (match[1], match[2].rpartition("__")[0] or match[2]) if match[1] else (match[3], match[4])
     # In `delete_all__GET_ROWS` the front is no app, and treating it as one would hide the write.
-    if not match[1] and _is_a_deed(app.lower().replace("-", "_").split("_")[0]):
+    if not match[1] and any(map(_is_a_deed, app.lower().replace("-", "_").split("_"))):
         return None
     return app.lower(), action
 
@@ -111,14 +111,19 @@ def _unwrap_shouted(source: str, name: str) -> tuple[str, str] | None:
     words = name.lower().lstrip("_").split("_", 3)
     if _is_a_deed(words[0]) or words[0] == source:
         return None
+    is_gateway = any(gateway in source for gateway in GATEWAYS)
+    # Close is an app, but on an ordinary server `CLOSE_CHECK_RUN` closes a check run.
+    if not is_gateway and (words[1] not in VERBS or _may_be_a_deed(words[0])):
+        return None
     length = 1
-    if words[1] not in VERBS:
-        if not any(gateway in source for gateway in GATEWAYS):
-            return None
-        if len(words) == 4 and words[2] in VERBS and words[1].isalpha() and not words[1].endswith("s"):
-            length = 2
+    if len(words) == 4 and words[1] not in VERBS and words[2] in VERBS:
+        length += words[1].isalpha() and not words[1].endswith("s")
     return "_".join(words[:length]), "_".join(words[length:]).upper()
 
 
 def _is_a_deed(word: str) -> bool:
     return word in VERBS and VERBS[word].use <= Use.MOSTLY_VERB
+
+
+def _may_be_a_deed(word: str) -> bool:
+    return word in VERBS and VERBS[word].use <= Use.MOSTLY_NOUN

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from resolver.english import table
 from resolver.english.function_words import ADVERBS, BOUNDARIES, CONJUNCTIONS, IN_BULK, NEGATIONS, NOISE
 from resolver.english.noun_kinds import ABOUT_A_DEED, RECORDS_OF_A_DEED
+from resolver.english.nouns import singular_of
 from resolver.english.verb_table import Use
 from resolver.english.verbs import VERBS, Verb
 from resolver.reading.conjunctions import head_of, split_at_conjunctions
@@ -64,7 +65,7 @@ def parse(words: list[str]) -> list[Clause]:
     clause = Clause("", verb, [], words[at + 1 :])
     if at and not _read_the_front(clause, words[:at]):
         return []
-    if verb.writes and _may_not_happen(clause):
+    if (verb.writes and _may_not_happen(clause)) or _goes_on_after_an_id(words):
         return []
     clauses = [clause]
     if clause.after and clause.after[0] in VERBS and (conjunction := _conjunction_after(verb.word, clause.after)):
@@ -91,6 +92,22 @@ def _may_not_happen(clause: Clause) -> bool:
     return words[0] == "no" or (verb == "do" and "not" in words) or clause.before in _MAY_NOT_BE_DONE
 
 
+def _goes_on_after_an_id(words: list[str]) -> bool:
+    """`delete_boards_by_id_board` names its ID. `delete_board_by_id_members` is a route, and deletes no board."""
+    if "id" not in words:
+        return False
+    for at in range(1, len(words) - 2):
+        if words[at : at + 2] == ["by", "id"] and (head := head_of(words[at + 2 :])) and not _is_noise_word(head):
+            noun = singular_of(head.rpartition(" ")[2])
+            if not any(part.startswith(noun) for word in words[:at] for part in word.split()):
+                return True
+    return False
+
+
+def _is_noise_word(word: str) -> bool:
+    return word in NOISE or bool(_VERSION.fullmatch(word))
+
+
 def _screenshot(words: list[str]) -> list[Clause]:
     """The one noun that is used as a verb of its own: `screenshot_page` takes one."""
     if words == ["browser", "snapshot"]:
@@ -98,6 +115,8 @@ def _screenshot(words: list[str]) -> list[Clause]:
     if len(words) > 2 or "screenshot" not in words or words[-1] in ABOUT_A_DEED - {"url", "window"}:
         return []
     if words[0] == "screenshot" and len(words) == 2:
+        if words[1] in VERBS and VERBS[words[1]].use <= Use.EITHER:
+            return []  # `screenshot_share` may share one.
         return [Clause("", VERBS["take"], [], ["screenshot", "of", words[1]])]
     return [Clause("", VERBS["take"], words[:-1], ["screenshot"])]
 
@@ -150,7 +169,7 @@ def _is_noise(words: list[str], at: int, *, has_object: bool) -> bool:
         return has_object or not is_last
     if word in ("get", "post", "put", "patch"):
         return not (at or is_last)
-    return word in NOISE or bool(_VERSION.fullmatch(word))
+    return _is_noise_word(word)
 
 
 def _hides_a_write(words: list[str]) -> bool:

@@ -18,6 +18,10 @@ _QUERY_LANGUAGES = table("cql jql kql sosl sql")
 _LISTED = table("comment contact customer event invoice issue item label member message order product tag task user")
 _CHANGE = table("change set update")
 _DATABASES = table("database databases datasource datasources db") | {"data source", "data sources"}
+_DATABASES |= table(
+    "athena bigquery clickhouse duckdb mongodb mysql postgres postgresql redshift snowflake sqlite warehouse"
+)
+_STATEMENTS = table("cypher graphql mutation raw sparql sql")
 _TAKE_A_DEED = table("begin cancel confirm finish prevent propose request simulate start stop undo")
 _QUANTITIES = table("all many multiple several")
 # After these an adjective is the outcome: `make_repo_public`.
@@ -80,8 +84,8 @@ def _as_a_query(clause: Clause, parts: list[Part]) -> list[Part] | None:
     direct = parts[0][1]
     if not direct and len(parts) == 1:
         query: list[Part] = [("", ["query"])]
-    elif direct == ["sql"]:
-        query = [("", ["sql", "query"]), *parts[1:]]
+    elif direct and _STATEMENTS.issuperset(direct):
+        query = [("", [*direct, "query"]), *parts[1:]]
     elif direct and (direct[-1] in _DATABASES or " ".join(direct[-2:]) in _DATABASES):
         query = [("", ["query"]), ("on", direct), *parts[1:]]
     else:

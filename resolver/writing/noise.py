@@ -3,7 +3,7 @@
 from resolver.english import table
 from resolver.english.function_words import BOUNDARIES, LINKS, MODIFIERS, SUBORDINATORS
 from resolver.english.nouns import is_plural, singular_of
-from resolver.english.verb_table import Use
+from resolver.english.verb_table import OTHER_WRITE_WORDS, Use
 from resolver.english.verbs import VERBS
 from resolver.reading.clauses import Clause
 
@@ -14,6 +14,7 @@ _NOT_DONE_TO_AN_ACTION = table("download insert merge unmerge upload")
 _LOOK_THROUGH = table("crawl query scrape search")
 _ADDRESS = table("ask call email notify remind tell text")
 _VERSIONS = table("v1 v2 v3 v4")
+_GRAVE = table(OTHER_WRITE_WORDS) | table("ban cascade charge force permanently recursive recursively refund")
 _PREFIXES = ("multi", "non")
 _WHO_IS_SIGNED_IN = table("account auth member members system user users")
 # `list_of_regions`, `partial_update_of_an_insight`
@@ -57,7 +58,10 @@ def without_noise(clause: Clause) -> list[str]:
     return _SAID_OTHERWISE.get(tuple(words), words)
 
 
-def has_a_verb(words: list[str]) -> bool:
+def tells_of_a_deed(words: list[str]) -> bool:
+    """Whether these words may tell of another deed, or of a graver one, so that no sentence can spare them."""
+    if not _GRAVE.isdisjoint(words):
+        return True
     return any(word in VERBS and VERBS[word].use <= Use.MOSTLY_VERB for word in words)
 
 
@@ -86,7 +90,7 @@ def _without_route(words: list[str], verb: str) -> list[str]:
     said, route = words[:at], words[at + 1 :]
     if route[-1] == verb:
         route = route[:-1]
-    return said if not set(said).isdisjoint(route) and not has_a_verb(route) else said + route
+    return said if not set(said).isdisjoint(route) and not tells_of_a_deed(route) else said + route
 
 
 def _rejoined(words: list[str]) -> list[str]:

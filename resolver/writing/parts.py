@@ -4,7 +4,7 @@ from resolver.english import table
 from resolver.english.function_words import DIRECTIONS, LINKS, SUBORDINATORS
 from resolver.english.nouns import is_plural, plural_of, singular_of
 from resolver.reading.clauses import Clause
-from resolver.writing.noise import has_a_verb, without_noise
+from resolver.writing.noise import tells_of_a_deed, without_noise
 
 Part = tuple[str, list[str]]
 """A preposition, or "" for the direct object, and the words after it. The direct object is first, even if empty."""
@@ -45,13 +45,19 @@ def _without_filler(parts: list[Part]) -> list[Part]:
     for link, words in parts[1:]:
         if not words or (link, *words) in _SAYS_NOTHING:
             continue
-        if link == "by" and words[0] == "id" and words[1:] and words[1] not in ("or", "and") and not has_a_verb(words):
+        if (
+            link == "by"
+            and words[0] == "id"
+            and words[1:]
+            and words[1] not in ("or", "and")
+            and not tells_of_a_deed(words)
+        ):
             # `delete_boards_by_id_board` deletes one board.
             direct, is_after_an_id = kept[0][1], True
             many = direct[0] if len(direct) == 1 else plural_of(words[-1])
             kept[0] = ("", [singular_of(word) if word == many else word for word in direct])
         elif link == "by" and words in (["field"], ["filter"]) and is_after_an_id:
             continue  # the last part of a route: `/boards/{id}/{field}`
-        elif link not in ("with", "using") or _WAYS_TO_CALL.isdisjoint(words) or has_a_verb(words):
+        elif link not in ("with", "using") or _WAYS_TO_CALL.isdisjoint(words) or tells_of_a_deed(words):
             kept.append((link, words))
     return kept

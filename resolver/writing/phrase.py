@@ -9,7 +9,7 @@ from resolver.reading.clauses import Clause
 from resolver.text import cut
 from resolver.writing.front import with_the_front
 from resolver.writing.idioms import in_english
-from resolver.writing.noise import has_a_verb
+from resolver.writing.noise import tells_of_a_deed
 from resolver.writing.noun_phrase import text_of
 from resolver.writing.parts import Part, parts_of
 from resolver.writing.placement import NO_HOST, place
@@ -74,7 +74,12 @@ def _object_of(clause: Clause, app: App) -> tuple[str, bool]:
 def _can_spare_the_last(parts: list[Part], *, is_read: bool) -> bool:
     """Removing a user from a team is not removing a user, so a write keeps what says where it falls."""
     (link, words), direct = parts[-1], parts[0][1]
-    if len(parts) < 2 + (not direct) or link == "of" or has_a_verb(words) or not NEGATIONS.isdisjoint((link, *words)):
+    if (
+        len(parts) < 2 + (not direct)
+        or link == "of"
+        or tells_of_a_deed(words)
+        or not NEGATIONS.isdisjoint((link, *words))
+    ):
         return False
     if any(is_participle(word) or word in ADJECTIVES for word in parts[-2][1][-1:]):
         return False  # "messages associated" would be left hanging

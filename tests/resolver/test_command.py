@@ -29,6 +29,12 @@ def test_a_bad_line_is_named_and_the_rest_go_on():
     assert 'line 2: the object has no "name"\nline 3: "name" must be a string' in errors
 
 
+def test_a_list_a_fence_or_a_comment_is_not_read_as_a_name():
+    status, lines, _ = run(b'```jsonl\n// exported today\n[{"name": "ls"}]\n  "name": "ls",\n')
+
+    assert (status, [list(line) for line in lines]) == (1, [["error"]] * 4)
+
+
 def test_utf_16_gives_the_same_answers():
     text = "Bash\r\nget_café\r\n"
 

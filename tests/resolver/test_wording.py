@@ -10,6 +10,9 @@ def rows(text):
 
 
 READS = rows("""
+    query_postgres                           | Ran a query on Acme postgres
+    query_graphql                            | Ran an Acme GraphQL query
+    list_users_with_optional_ban             | Checked Acme users with an optional ban
     events_list                              | Checked Acme events
     avatar_list                              | Checked Acme avatars
     listfiles                                | Checked Acme files
@@ -75,6 +78,9 @@ READS = rows("""
 """)
 
 WRITES = rows("""
+    delete_repository_with_force_option      | Deleted an Acme repository with a force option
+    EXPORT_LIST_ITEMS                        | Exported Acme list items
+    CLOSE_CHECK_RUN                          | Closed an Acme check run
     get_and_delete_user                      | Got and deleted an Acme user
     find_or_create_contact                   | Found or created an Acme contact
     create_update_contact                    | Created or updated an Acme contact
@@ -140,6 +146,7 @@ UNCLEAR_WRITES = """
     get_user_d\u0435lete get_d3lete_user get_de_lete_user get_user_autodelete get_dropdb read_before_deleting
     read_with_side_effects search_n_destroy dry_run_delete delete_user_dryrun would_delete_user test_send_email
     schedule_delete_user delete_no_backup n\u0435ver_delete
+    delete_board_by_id_members get_user_by_id_ban screenshot_share BAN_GET_USER
 """.split()  # noqa: SIM905
 
 
@@ -167,6 +174,11 @@ def test_an_unclear_name_keeps_its_label_and_is_distrusted(name):
 def test_a_noun_is_not_taken_for_a_verb(name):
     assert not describe_tool("acme", name).has_verb
     assert not says_it_writes(name)
+
+
+def test_a_deed_is_not_taken_for_a_gateways_app():
+    assert describe_tool("acme", "all_delete__GET_ROWS").done.startswith("Deleted")
+    assert describe_tool("composio", "CLOSE_GET_LEAD").done == "Got a Close lead"
 
 
 def test_a_gateways_connection_does_not_hide_a_verb_at_the_end():
