@@ -4,9 +4,10 @@ import hashlib
 import json
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, field_validator
 
 from playground.domain.errors import Invalid
+from playground.domain.text import without_escapes
 
 NATIVE = "native"
 DEMO = "demo"
@@ -54,6 +55,11 @@ class AgentConfig(Section):
     permissions: Permissions = Permissions()
     sandbox: Sandbox = Sandbox()
     starters: list[Annotated[Text, Field(min_length=1, max_length=2000)]] = Field(default=[], max_length=12)
+
+    @field_validator("name", mode="before")
+    @classmethod
+    def _on_one_line(cls, name: object) -> object:
+        return " ".join(without_escapes(name).split()) if isinstance(name, str) else name
 
     @property
     def step_ceiling(self) -> int:

@@ -108,6 +108,12 @@ def test_an_export_carries_skills_but_no_ids_and_imports_as_the_same_agent(chat,
     assert skill.current == own
 
 
+def test_an_imported_name_is_one_plain_line(chat):
+    bring(chat, {"name": "\x1b[32mRelease\x1b[0m\n\thelper"})
+
+    assert chat.user.agents.get(name="Release helper").config.name == "Release helper"
+
+
 @pytest.mark.parametrize(
     "fields", [{"workspace": "/"}, {"sandbox": {"network": True}}, {"sandbox": {"folders": ["/"]}}, {"harness": "pi"}]
 )
