@@ -1,7 +1,6 @@
 """Measures the playground beside Chainlit and Gradio, and says which targets hold."""
 
 import argparse
-import asyncio
 import json
 import os
 import signal
@@ -19,7 +18,7 @@ from benchmarks.speed import growth, pages, peers
 from benchmarks.speed.approvals import approvals
 from benchmarks.speed.ours import playground
 from benchmarks.speed.processes import scripted_model
-from benchmarks.speed.streams import streams
+from benchmarks.speed.streams import by_count
 from benchmarks.speed.targets import verdicts
 from benchmarks.speed.workers import with_workers
 
@@ -43,25 +42,25 @@ def measure(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[str, A
                 if wanted("storage"):
                     yield "storage", growth.storage(ours, 10)
                 if wanted("streams"):
-                    yield "streams", {str(n): asyncio.run(streams(ours, n, options.seconds)) for n in options.streams}
+                    yield "streams", by_count(ours, options.streams, options.seconds, options.rounds)
         if wanted("waiting"):
             yield "waiting", idle_figures()
         if wanted("gradio"):
-            yield "gradio", pages.peer_pages("gradio", options.peers, scratch, model, 300)
+            yield "gradio", pages.peer_pages("gradio", options.peers, scratch, model, options.rounds)
         if wanted("workers"):
-            yield "workers", with_workers(scratch, model, options.shared, options.seconds)
+            yield "workers", with_workers(scratch, model, options.shared, options.seconds, options.rounds)
         if wanted("chainlit"):  # Last, as its page can take minutes.
-            yield "chainlit", pages.peer_pages("chainlit", options.peers, scratch, model, 300)
+            yield "chainlit", pages.peer_pages("chainlit", options.peers, scratch, model, options.rounds)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--peers", type=Path, default=platformdirs.user_cache_path("agent-playground") / "peers")
-    parser.add_argument("--rounds", type=int, default=2, help="How often each of our replies is measured.")
+    parser.add_argument("--rounds", type=int, default=3, help="How many samples each median is taken from.")
     parser.add_argument("--seconds", type=float, default=5, help="How long each set of streams is measured.")
     parser.add_argument("--turns", type=int, nargs="+", default=[0, 300, 3000], help="Lengths of session.")
-    parser.add_argument("--streams", type=int, nargs="+", default=[1, 50, 100, 150], help="Numbers of streams.")
+    parser.add_argument("--streams", type=int, nargs="+", default=[1, 50, 75, 100], help="Numbers of streams.")
     parser.add_argument("--shared", type=int, default=50, help="The number of streams that workers share.")
     options, results, began = parser.parse_args(), {}, time.monotonic()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the servers are stopped

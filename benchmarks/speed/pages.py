@@ -1,19 +1,21 @@
 """The long reply and the long session, in a browser: ours, and the peers'."""
 
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 from benchmarks.speed import peers
 from benchmarks.speed.browser import Tab, chromium
 from benchmarks.speed.ours import Playground
+from benchmarks.speed.samples import medians
 
 LAST_LINE = "the report on slow pages"
 
 
 def our_pages(ours: Playground, lengths: list[int], rounds: int) -> dict[str, Any]:
     """Medians, by the number of turns before the reply. Rounds are interleaved, so that drift hits all alike."""
-    ours.turn(ours.new_session(), "stream 1000 0.1 0 1")  # imports and caches
+    warm = ours.new_session()  # imports and caches
+    ours.turn(warm, "reply")
+    ours.request("GET", f"/sessions/{warm}", Cookie=ours.cookie)
     long = {turns: _session(ours, turns) for turns in lengths if turns}
     opens: dict[int, list[Any]] = {turns: [] for turns in lengths}
     replies: dict[int, list[Any]] = {turns: [] for turns in lengths}
@@ -26,12 +28,13 @@ def our_pages(ours: Playground, lengths: list[int], rounds: int) -> dict[str, An
                 replies[turns].append(tab.reply("#message", ours.process))
             ours.records("forget", session)
     return {
-        str(turns): {"open": _medians(opens[turns]), "reply": _medians(replies[turns]), "queries": queries.get(turns)}
+        str(turns): {"open": medians(opens[turns]), "reply": medians(replies[turns]), "queries": queries.get(turns)}
         for turns in lengths
     }
 
 
-def peer_pages(name: str, environments: Path, scratch: Path, model: dict[str, str], turns: int) -> dict[str, Any]:
+def peer_pages(name: str, environments: Path, scratch: Path, model: dict[str, str], rounds: int) -> dict[str, Any]:
+    replies, opens = [], []
     with peers.peer(name, environments, scratch, model) as peer, chromium() as browser:
         with Tab(browser, peer.url) as tab:  # imports and caches
             tab.open("/", "")
@@ -39,12 +42,15 @@ def peer_pages(name: str, environments: Path, scratch: Path, model: dict[str, st
             tab.shows("")
             tab.page.keyboard.press("Enter")
             tab.shows(LAST_LINE)
-        with Tab(browser, peer.url) as tab:
-            tab.open("/", "")
-            reply = tab.reply(peers.BOXES[name], peer.process)
-        peer.hold(turns)
-        with Tab(browser, peer.url) as tab:
-            return {"version": peers.VERSIONS[name], "reply": reply, "open": tab.open("/", LAST_LINE)}
+        for _ in range(rounds):
+            with Tab(browser, peer.url) as tab:
+                tab.open("/", "")
+                replies.append(tab.reply(peers.BOXES[name], peer.process))
+        peer.hold(300)
+        for _ in range(rounds):
+            with Tab(browser, peer.url) as tab:
+                opens.append(tab.open("/", LAST_LINE))
+    return {"version": peers.VERSIONS[name], "reply": medians(replies), "open": medians(opens)}
 
 
 def _session(ours: Playground, turns: int) -> str:
@@ -52,7 +58,3 @@ def _session(ours: Playground, turns: int) -> str:
     ours.turn(session, "work")
     ours.records("lengthen", session, turns)
     return session
-
-
-def _medians(samples: list[dict[str, float]]) -> dict[str, float]:
-    return {name: median(sample[name] for sample in samples) for name in samples[0]}

@@ -12,6 +12,7 @@ from websockets.typing import Origin
 
 from benchmarks.speed.ours import Playground
 from benchmarks.speed.processes import Process
+from benchmarks.speed.samples import medians
 
 RATE = 50
 STAMP = re.compile(r"t(\d+)x")
@@ -24,6 +25,18 @@ LEAD_SECONDS = 4
 def socket_of(ours: Playground, session: str) -> connect:
     url, headers = f"ws://127.0.0.1:{ours.port}/ws/sessions/{session}", {"Cookie": ours.cookie}
     return connect(url, origin=Origin(ours.url), additional_headers=headers, proxy=None, open_timeout=120)
+
+
+def by_count(ours: Playground, counts: list[int], seconds: float, rounds: int) -> dict[str, Any]:
+    """Medians. Rounds are interleaved, so that drift hits all alike."""
+    ours.turn(ours.new_session(), "stream 1000 0.1 0 1")  # imports and caches
+    samples: dict[int, list[Any]] = {count: [] for count in counts}
+    for count in counts * rounds:
+        samples[count].append(asyncio.run(streams(ours, count, seconds)))
+    return {
+        str(count): medians(taken) | {"each_p95_ms": [sample["p95_ms"] for sample in taken]}
+        for count, taken in samples.items()
+    }
 
 
 async def streams(ours: Playground, count: int, seconds: float, workers: Sequence[Process] = ()) -> dict[str, Any]:
@@ -46,7 +59,8 @@ async def streams(ours: Playground, count: int, seconds: float, workers: Sequenc
         await asyncio.gather(*readers)
     within = [delay for (_, stamp), delay in delays.items() if began <= stamp / 1e6 <= ended]
     cuts = quantiles(within, n=100)
-    return {"p50_ms": cuts[49], "p95_ms": cuts[94], "tokens_a_second": len(within) / seconds, "cores": cores}
+    figures = {"p50_ms": cuts[49], "p95_ms": cuts[94], "tokens_a_second": len(within) / seconds, "cores": cores[0]}
+    return figures | ({"worker_cores": sum(cores[1:])} if workers else {})
 
 
 async def _read(socket: ClientConnection, number: int, delays: dict[Any, float], flowing: asyncio.Event) -> None:
