@@ -1,4 +1,4 @@
-"""Deletes sessions that nobody has used for long."""
+"""Deletes sessions that nobody has used for long, and the decisions of that age that outlived theirs."""
 
 from contextlib import suppress
 from datetime import datetime
@@ -9,6 +9,7 @@ from playground.actions.log import locked
 from playground.actions.sessions import delete_session
 from playground.domain.errors import NotFound
 from playground.domain.states import TurnStatus
+from playground.models.audit import KeptDecision
 from playground.models.sessions import IDLE, Session
 
 
@@ -27,4 +28,5 @@ def delete_stale_sessions(before: datetime) -> int:
             if stale_sessions(before).filter(pk=pk).exists():
                 delete_session(session)
                 deleted += 1
+    KeptDecision.objects.filter(created_at__lt=before).delete()
     return deleted

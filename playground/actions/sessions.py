@@ -1,5 +1,6 @@
 """Making, filing and deleting sessions."""
 
+from playground.actions.audit import keep_decisions
 from playground.actions.endings import stop_session
 from playground.actions.log import locked
 from playground.bus.nudges import nudge_session, signal_user
@@ -51,7 +52,7 @@ def open_tab(session: Session) -> None:
 
 
 def delete_session(session: Session) -> None:
-    """Its log and its test runs go with it. Grants given in it, and files in the workspace, stay."""
+    """Its log and its test runs go with it. Its grants, the audit's bare decisions and its files stay."""
     # Stopping commits first, as whatever follows the end of a turn expects the turn to be there.
     stop_session(session)
     with locked(session.pk) as session:
@@ -59,6 +60,7 @@ def delete_session(session: Session) -> None:
         for watched in [session.pk, *Session.objects.filter(root=session).values_list("pk", flat=True)]:
             nudge_session(watched)
         signal_user(session.user_id, "sessions")
+        keep_decisions(session)
         session.delete()
 
 

@@ -39,3 +39,6 @@ class EventKind(StrEnum):
 
     GRANT_CREATED = "grant_created"
     GRANT_REVOKED = "grant_revoked"
+
+
+DECISIONS = (EventKind.CALL_APPROVED, EventKind.CALL_DEFERRED, EventKind.CALL_DENIED)

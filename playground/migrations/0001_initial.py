@@ -808,4 +808,22 @@ class Migration(migrations.Migration):
             model_name='delivery',
             constraint=models.UniqueConstraint(condition=models.Q(('key', ''), _negated=True), fields=('trigger', 'key'), name='delivered_once'),
         ),
+        migrations.CreateModel(
+            name='KeptDecision',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('source', models.CharField(blank=True, help_text='Blank for a tool that the model made up.', max_length=200)),
+                ('tool_name', models.TextField()),
+                ('title', models.TextField(blank=True)),
+                ('scope', models.CharField(blank=True, max_length=200)),
+                ('kind', models.CharField(help_text='Of the event that logged it.', max_length=30)),
+                ('data', models.JSONField(default=dict, help_text="That event's basis, reason, by and edited.")),
+                ('agent', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='playground.agent')),
+                ('user', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'indexes': [models.Index(fields=['user', '-created_at'], name='playground__user_id_66d3a1_idx')],
+            },
+        ),
     ]

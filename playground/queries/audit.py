@@ -10,6 +10,7 @@ from django.db.models.functions import Concat
 
 from playground.domain.events import EventKind
 from playground.domain.gate import Basis
+from playground.models.audit import KeptDecision
 from playground.models.calls import Grant
 from playground.models.events import Event
 from playground.queries.rows import labelled, masked_rows
@@ -50,7 +51,7 @@ class AuditLine:
 
 def audit_lines(filters: Filters, limit: int | None) -> list[AuditLine]:
     """Newest first."""
-    lines = _decisions(filters, limit)
+    lines = _decisions(filters, limit) + _kept_decisions(filters, limit)
     if filters.basis in ("", Basis.USER):
         lines += [line for outcome in ("granted", "revoked") for line in _grants(filters, outcome, limit)]
     return sorted(lines, key=lambda line: line.at, reverse=True)[:limit]
@@ -71,12 +72,14 @@ def _identity(prefix: str) -> Concat:
     return Concat(f"{prefix}source", Value(":"), f"{prefix}tool_name", output_field=TextField())
 
 
-def _decisions(filters: Filters, limit: int | None) -> list[AuditLine]:
+def _chosen(filters: Filters) -> Q:
     kinds = [kind for outcome, kinds in _KINDS.items() if filters.outcome in ("", outcome) for kind in kinds]
+    return Q(kind__in=kinds) & (Q(data__basis=filters.basis) if filters.basis else Q())
+
+
+def _decisions(filters: Filters, limit: int | None) -> list[AuditLine]:
     events: QuerySet[Event] = Event.objects.alias(identity=_identity("call__"))
-    events = events.filter(_within(filters, owner="session__", named="identity", time="created_at"), kind__in=kinds)
-    if filters.basis:
-        events = events.filter(data__basis=filters.basis)
+    events = events.filter(_within(filters, owner="session__", named="identity", time="created_at"), _chosen(filters))
     events = events.select_related("call__turn", "session__user", "session__agent").defer(
         "call__images", "call__output"
     )
@@ -85,15 +88,31 @@ def _decisions(filters: Filters, limit: int | None) -> list[AuditLine]:
         call.output = ""  # a line shows none of it, so it is neither loaded nor masked
     lines = []
     for (event, call), row in zip(found, masked_rows((call for _, call in found), masker()), strict=True):
-        data, denied = event.data, event.kind == EventKind.CALL_DENIED
-        chose = (
-            "Denied in person." if denied else "Edited and approved." if data.get("edited") else "Approved in person."
-        )
-        outcome = "Ran unasked" if data.get("basis") == Basis.UNASKED else OUTCOMES["denied" if denied else "allowed"]
-        who = (event.session.user.username, event.session.agent.name, outcome, data.get("by", ""))
-        what = (call.tool, row.words.running, row.detail, data.get("reason", chose), data.get("note", ""))
+        outcome, by, why = _told(event)
+        who = (event.session.user.username, event.session.agent.name, outcome, by)
+        what = (call.tool, row.words.running, row.detail, why, event.data.get("note", ""))
         lines.append(AuditLine(event.created_at, *who, *what, event.turn_id))
     return lines
+
+
+def _kept_decisions(filters: Filters, limit: int | None) -> list[AuditLine]:
+    kept = KeptDecision.objects.alias(identity=_identity(""))
+    kept = kept.filter(_within(filters, owner="", named="identity", time="created_at"), _chosen(filters))
+    lines = []
+    for decision, words in labelled(kept.select_related("user", "agent").order_by("-created_at")[:limit]):
+        outcome, by, why = _told(decision)
+        who = (decision.user.username, decision.agent.name, outcome, by)
+        what = (decision.tool, words.running, "", f"{why} Its session was deleted.", "")
+        lines.append(AuditLine(decision.created_at, *who, *what, None))
+    return lines
+
+
+def _told(decision: Event | KeptDecision) -> tuple[str, str, str]:
+    """Its outcome, who decided, and why."""
+    data, denied = decision.data, decision.kind == EventKind.CALL_DENIED
+    chose = "Denied in person." if denied else "Edited and approved." if data.get("edited") else "Approved in person."
+    outcome = "Ran unasked" if data.get("basis") == Basis.UNASKED else OUTCOMES["denied" if denied else "allowed"]
+    return outcome, data.get("by", ""), data.get("reason", chose)
 
 
 def _grants(filters: Filters, outcome: str, limit: int | None) -> list[AuditLine]:

@@ -3,14 +3,17 @@
 from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass
+from typing import TypeVar
 
 from playground.domain.gate import Basis
 from playground.domain.masking import Masker
 from playground.domain.states import CallState, WaitsFor
 from playground.domain.tools import PLAYGROUND
-from playground.models.calls import Grant, ToolCall
+from playground.models.calls import NamesTool, ToolCall
 from playground.queries.catalog import app_names
 from resolver import Description, app_of, describe_tool
+
+T = TypeVar("T", bound=NamesTool)
 
 STATUSES = {
     CallState.DEFERRED: "Waiting its turn",
@@ -83,13 +86,14 @@ def masked_rows(calls: Iterable[ToolCall], mask: Masker) -> list[CallRow]:
     return rows_of(copies)
 
 
-def labelled(grants: Iterable[Grant]) -> list[tuple[Grant, Description]]:
-    grants = list(grants)
-    apps = [app_of(grant.source, grant.tool_name) for grant in grants]
+def labelled(rows: Iterable[T]) -> list[tuple[T, Description]]:
+    """The words for a tool alone, with no input to go by."""
+    rows = list(rows)
+    apps = [app_of(row.source, row.tool_name) for row in rows]
     names = app_names(set(apps) - {""})
     return [
-        (grant, describe_tool(grant.source, grant.tool_name, app_name=names.get(app), title=grant.title or None))
-        for grant, app in zip(grants, apps, strict=True)
+        (row, describe_tool(row.source, row.tool_name, app_name=names.get(app), title=row.title or None))
+        for row, app in zip(rows, apps, strict=True)
     ]
 
 

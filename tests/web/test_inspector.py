@@ -1,9 +1,14 @@
 import csv
 import io
 import json
+from datetime import timedelta
 
+from django.core.management import call_command
 from django.test import Client
+from django.utils import timezone
 
+from playground.models.audit import KeptDecision
+from playground.models.sessions import Session
 from playground.queries.timeline import timeline_of
 
 
@@ -97,3 +102,32 @@ def test_the_audit_lists_and_filters_decisions_and_grants_and_its_csv_keeps_text
     assert lines(client=other) == []
     assert other.get("/audit?everyone=on").status_code == 403
     assert chat.client.get("/audit?since=yesterday").status_code == 422
+
+
+def test_decisions_outlive_their_session_and_its_test_runs_without_their_payloads_until_pruned(
+    chat, chat_for, model, outsider
+):
+    model.calls_many(("bash", {"command": "echo pelican"}), ("test_run", {"message": "Ping"}))
+    model.calls("ls").always("Ok.")
+    turn = chat.configure(toolsets=["files", "shell", "platform"]).send()
+    bash, trial = turn.waiting_calls()
+    chat.deny(bash, note="No pelican")
+    chat.approve(trial)
+    turn.completed()
+
+    def lines(query="", client=chat.client):
+        rows = csv.DictReader(io.StringIO(client.get(f"/audit.csv?{query}").content.decode("utf-8-sig")))
+        return [[row[name] for name in ("time", "user", "agent", "outcome", "by", "tool", "sentence")] for row in rows]
+
+    before = lines()
+    chat.post(f"{chat.url}/delete", expect=None)
+
+    assert not Session.objects.exists()
+    assert (lines(), [line[5] for line in before]) == (before, ["builtin:ls", "playground:test_run", "builtin:bash"])
+    assert [len(lines(query)) for query in ("outcome=denied", "basis=user", "tool=in:LS")] == [1, 2, 1]
+    assert "Denied in person. Its session was deleted." in chat.client.get("/audit").text
+    assert "pelican" not in str(list(KeptDecision.objects.values()))
+    assert lines(client=chat_for(outsider).client) == []
+    KeptDecision.objects.filter(tool_name="ls").update(created_at=timezone.now() - timedelta(days=31))
+    call_command("prune", "--days", "30", stdout=io.StringIO())
+    assert lines() == before[1:]
