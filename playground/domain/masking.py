@@ -3,7 +3,7 @@
 import base64
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 from urllib.parse import quote
 
@@ -59,6 +59,21 @@ class Masker:
                 self.text(name): MASK if _is_secret(name, item) else self.json(item) for name, item in value.items()
             }
         return value
+
+    def record(self, value: Any, *, fixed: Collection[str], foreign: Collection[str] = ()) -> Any:
+        """Mask a structure of ours. Anyone may store "text" or "1234" as a key, so its field names are left alone.
+
+        So are the values of `fixed` fields. In `foreign` ones, others chose the names, and those are masked too.
+        """
+        if isinstance(value, list):
+            return [self.record(item, fixed=fixed, foreign=foreign) for item in value]
+        if not isinstance(value, dict):
+            return self.json(value)
+        masked = dict(value)
+        for name in value.keys() - set(fixed):
+            item = value[name]
+            masked[name] = self.json(item) if name in foreign else self.record(item, fixed=fixed, foreign=foreign)
+        return masked
 
 
 def _is_secret(name: str, value: Any) -> bool:

@@ -1,12 +1,15 @@
 """Turns as plain data, for the Raw tab and for exports."""
 
 import json
+from collections import defaultdict
 from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.models import User
 
 from playground.domain.errors import NotFound
+from playground.domain.events import EventKind
+from playground.domain.masking import MASK, Masker
 from playground.domain.messages import dump_message
 from playground.domain.trimming import Trim
 from playground.models.events import Event
@@ -17,6 +20,9 @@ from playground.queries.rows import CallRow
 from playground.queries.transcript import TurnView
 
 EXPORT_FORMAT = 1
+_FIXED = ("kind", "role", "state", "status", "basis", "source", "waits_for", "action", "at", "images")
+_IDS = ("call", "step", "part", "grant")
+_FOREIGN = ("input", "original_input", "arguments", "schema", "native", "rules")
 
 
 def step_of(user: User, step_id: UUID) -> Step:
@@ -45,23 +51,25 @@ def event_record(event: Event) -> dict[str, Any]:
     return {"seq": event.seq, "kind": event.kind, "at": event.created_at.isoformat(), **call, **event.data}
 
 
-def export_record(session: Session, views: list[TurnView]) -> dict[str, Any]:
-    return {
+def export_record(session: Session, views: list[TurnView], mask: Masker) -> dict[str, Any]:
+    record = {
         "format": EXPORT_FORMAT,
-        "session": {"id": str(session.pk), "title": session.title, "agent": session.agent.name},
-        "turns": [_turn(view) for view in views],
+        "session": {"id": session.pk, "title": session.title, "agent": session.agent.name},
+        "turns": [_turn(view, mask) for view in views],
     }
+    masked: dict[str, Any] = mask.record(record, fixed=(*_FIXED, *_IDS), foreign=_FOREIGN)
+    return masked
 
 
 def _setup(turn: Turn) -> dict[str, Any]:
     return {"revision": turn.revision.number if turn.revision else None, "draft": turn.draft}
 
 
-def _turn(view: TurnView) -> dict[str, Any]:
+def _turn(view: TurnView, mask: Masker) -> dict[str, Any]:
     turn = view.turn
     stored = StoredMessage.objects.filter(turn=turn).order_by("position")
     return {
-        "id": str(turn.pk),
+        "id": turn.pk,
         **_setup(turn),
         "status": turn.status,
         "rewound": bool(turn.dropped),
@@ -73,17 +81,32 @@ def _turn(view: TurnView) -> dict[str, Any]:
         "calls": [_call(row) for row in view.rows],
         "steps": [_step(step) for step in turn.steps.select_related("system", "tools").order_by("seq")],
         "messages": [{"position": message.position, **message.body} for message in stored],
-        "events": [event_record(event) for event in turn.events.order_by("seq")],
+        "events": _events(turn, mask),
     }
+
+
+def _events(turn: Turn, mask: Masker) -> list[dict[str, Any]]:
+    """Text is logged in pieces, and a secret that spans two would be recognised in neither."""
+    events = [event_record(event) for event in turn.events.order_by("seq")]
+    pieces = defaultdict(list)
+    for event in events:
+        if event["kind"] in (EventKind.TEXT, EventKind.REASONING):
+            pieces[event["part"]].append(event)
+    for part in pieces.values():
+        texts = [event["text"] for event in part]
+        if mask.text("".join(texts)) != "".join(map(mask.text, texts)):
+            for event in part:
+                event["text"] = MASK
+    return events
 
 
 def _call(row: CallRow) -> dict[str, Any]:
     fields = ("name", "tool", "state", "input", "original_input", "basis", "reason", "note", "started_at", "ended_at")
     facts = {name: getattr(row.call, name) for name in fields}
-    return {"id": str(row.call.pk), "sentence": row.sentence, **facts, "output": row.call.whole_output}
+    return {"id": row.call.pk, "sentence": row.sentence, **facts, "output": row.call.whole_output}
 
 
 def _step(step: Step) -> dict[str, Any]:
     fields = ("status", "model", "settings", "history", "trim", "input_tokens", "output_tokens", "cost")
     facts = {name: getattr(step, name) for name in (*fields, "created_at", "first_token_at", "ended_at")}
-    return {"id": str(step.pk), **facts, "system": step.system.text, "tools": json.loads(step.tools.text)}
+    return {"id": step.pk, **facts, "system": step.system.text, "tools": json.loads(step.tools.text)}

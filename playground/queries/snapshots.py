@@ -23,7 +23,7 @@ _OUR_OWN = ("kind", "state", "status", "at", "taken_at")
 
 def snapshot_of(turn: Turn, *, payloads: bool, context: bool) -> dict[str, Any]:
     mask = masker()
-    timeline = timeline_of(masked_view(views_of([turn])[0], mask))
+    timeline = timeline_of(masked_view(views_of([turn])[0], mask), person="The user")
     entries = [entry for entry in timeline.entries if context or entry.kind != "reasoning"]
     snapshot = {
         "format": SNAPSHOT_FORMAT,
@@ -36,15 +36,8 @@ def snapshot_of(turn: Turn, *, payloads: bool, context: bool) -> dict[str, Any]:
         "entries": [_entry(entry, payloads) for entry in entries],
         "context": _context(turn, mask, payloads) if context else None,
     }
-    masked: dict[str, Any] = _masked(snapshot, mask)
+    masked: dict[str, Any] = mask.record(snapshot, fixed=_OUR_OWN)
     return masked
-
-
-def _masked(value: Any, mask: Masker) -> Any:
-    """Anyone may store "text" or "1234" as a key, so the snapshot's own names, states and times are left alone."""
-    if isinstance(value, dict):
-        return {name: item if name in _OUR_OWN else _masked(item, mask) for name, item in value.items()}
-    return [_masked(item, mask) for item in value] if isinstance(value, list) else mask.json(value)
 
 
 def masked_view(view: TurnView, mask: Masker) -> TurnView:
@@ -63,7 +56,7 @@ def _entry(entry: Entry, payloads: bool) -> dict[str, Any]:
         "reasons": [{"text": why.text, "at": why.at and why.at.isoformat()} for why in entry.reasons],
     }
     if row := entry.row:
-        shown |= {"state": row.call.state, "status": row.status, "chip": row.words.chip, "via": row.words.via}
+        shown |= {"state": entry.state, "status": entry.status, "chip": row.words.chip, "via": row.words.via}
         shown |= {"payloads": _payloads(entry.kind, row) if payloads else []}
     return shown
 

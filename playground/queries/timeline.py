@@ -52,6 +52,14 @@ class Entry:
     spans: list[Span] = field(default_factory=list)
     reasons: list[Reason] = field(default_factory=list)
 
+    @property
+    def state(self) -> str:
+        return self.row.call.state if self.row else ""
+
+    @property
+    def status(self) -> str:
+        return self.row.status if self.row else ""
+
 
 @dataclass(frozen=True)
 class Timeline:
@@ -76,7 +84,8 @@ class Timeline:
         return {kind: sum(span.seconds for span in stretches if span.kind == kind) for kind in (MODEL, TOOL, YOU)}
 
 
-def timeline_of(view: TurnView) -> Timeline:
+def timeline_of(view: TurnView, *, person: str = "") -> Timeline:
+    """`person` stands in for the name of whoever decided or answered."""
     turn = view.turn
     clock = _Clock(turn.started_at or turn.created_at, turn.ended_at or timezone.now())
     moves: dict[UUID | None, list[Event]] = defaultdict(list)
@@ -88,9 +97,9 @@ def timeline_of(view: TurnView) -> Timeline:
         entries.append(Entry("step", step.seq, span.start, f"Step {number}", step.model, spans=[span]))
     for item in view.items:
         if item.kind == "call" and item.row:
-            entries += _call_entries(item.row, moves[item.row.call.pk], clock)
+            entries += _call_entries(item.row, moves[item.row.call.pk], clock, person)
         else:
-            entries.append(_said(item, clock))
+            entries.append(_said(item, clock, person))
     entries.sort(key=lambda entry: entry.seq)
     if turn.status == TurnStatus.STOPPED:
         entries.append(Entry(EventKind.NOTICE, entries[-1].seq, clock.at(None), "The turn was stopped."))
@@ -107,17 +116,17 @@ class _Clock:
         return max(0.0, (min(moment or self.end, self.end) - self.start).total_seconds())
 
 
-def _said(item: Item, clock: _Clock) -> Entry:
+def _said(item: Item, clock: _Clock, person: str) -> Entry:
     if item.part:
         return Entry(item.kind, item.seq, clock.at(item.part.created_at), item.part.text)
     assert item.event is not None
     data, at = item.event.data, clock.at(item.event.created_at)
     if item.row:
-        return Entry(EventKind.NOTICE, item.seq, at, f"{data['by']} chose “{item.row.words.grant_label}”.")
+        return Entry(EventKind.NOTICE, item.seq, at, f"{person or data['by']} chose “{item.row.words.grant_label}”.")
     return Entry(item.kind, item.seq, at, data.get("headline") or data["text"], data.get("detail", ""))
 
 
-def _call_entries(row: CallRow, moves: list[Event], clock: _Clock) -> list[Entry]:
+def _call_entries(row: CallRow, moves: list[Event], clock: _Clock, person: str) -> list[Entry]:
     """The call, in the present tense, and its result if it had one."""
     call = row.call
     entry = Entry("call", call.seq, clock.at(call.created_at), row.words.running, row.detail, row)
@@ -126,7 +135,7 @@ def _call_entries(row: CallRow, moves: list[Event], clock: _Clock) -> list[Entry
             entry.spans.append(
                 Span(kind, clock.at(move.created_at), clock.at(following.created_at if following else None))
             )
-        if reason := _reason(move):
+        if reason := _reason(move, person):
             entry.reasons.append(reason)
     if call.basis != Basis.USER and call.reason and not any(call.reason in reason.text for reason in entry.reasons):
         entry.reasons.append(Reason(call.reason))
@@ -137,13 +146,14 @@ def _call_entries(row: CallRow, moves: list[Event], clock: _Clock) -> list[Entry
     return [entry, Entry("result", call.changed, clock.at(call.ended_at), row.sentence, row.summary, row)]
 
 
-def _reason(move: Event) -> Reason | None:
+def _reason(move: Event, person: str) -> Reason | None:
     data = move.data
+    who = person or data.get("by")
     if "action" in data:
-        return Reason(f"{data['by']} {_ANSWERS[data['action']]}", move.created_at)
+        return Reason(f"{who} {_ANSWERS[data['action']]}", move.created_at)
     if "by" in data:
         verb = "denied it" if move.kind == EventKind.CALL_DENIED else "approved it"
-        return Reason(f"{data['by']} {'edited the arguments and ' * bool(data.get('edited'))}{verb}", move.created_at)
+        return Reason(f"{who} {'edited the arguments and ' * bool(data.get('edited'))}{verb}", move.created_at)
     if "reason" not in data:
         return None
     if data.get("waits_for") == WaitsFor.APPROVAL:

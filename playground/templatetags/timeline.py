@@ -49,5 +49,7 @@ def first_token(step: Step) -> float | None:
 
 
 @register.filter
-def clipped(text: str) -> str:
-    return text if len(text) <= CLIP_CHARS else f"{text[:CLIP_CHARS]}\n… and {len(text) - CLIP_CHARS:,} more characters"
+def clipped(text: str, keep_whole: bool = False) -> str:
+    if keep_whole or len(text) <= CLIP_CHARS:
+        return text
+    return f"{text[:CLIP_CHARS]}\n… and {len(text) - CLIP_CHARS:,} more characters"

@@ -34,7 +34,7 @@ def export_session(request: PageRequest, session_id: UUID, ending: str) -> HttpR
 def _file(session: Session, turns: list[Turn], name: str, ending: str) -> HttpResponse:
     mask, views = masker(), views_of(turns)
     if ending == "json":
-        record = mask.json(export_record(session, views))
+        record = export_record(session, views, mask)
         text, kind = json.dumps(record, indent=2, ensure_ascii=False, cls=DjangoJSONEncoder), "application/json"
     else:
         timelines = [timeline_of(masked_view(view, mask)) for view in views]

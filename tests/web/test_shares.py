@@ -9,6 +9,7 @@ from django.utils import timezone
 from playground.actions.secrets import store_secret
 from playground.models.shares import Share
 from tests.fixtures.api import Api
+from tests.fixtures.chat import eventually
 
 STORED, HEADER, PROVIDER = "plain-stored-Zq9x-value-with-no-shape", "header-Zq9x-value", "provider-Zq9x-value"
 SHAPED = "ghp_" + "Zq9x" * 9
@@ -149,3 +150,46 @@ def test_a_key_in_an_apps_command_is_masked(api, chat, model, option):
 
     assert STORED not in page + str(app)
     assert "some-folder" in page
+
+
+def test_a_stored_key_that_is_a_plain_word_leaves_an_exports_own_names_alone(chat, model):
+    model.calls("ls", **{STORED: "x"}).then_says("Some text.")
+    chat.send().completed()
+    [before] = chat.client.get(f"{chat.url}/export.json").json()["turns"]
+    for word in ("text", "reply", "calls", "completed", "user", before["id"][:8], str(timezone.now().year), STORED):
+        store_secret(word)
+
+    export = chat.client.get(f"{chat.url}/export.json")
+
+    def shape(turn):
+        logged = [(list(event), event["kind"], event["at"]) for event in turn["events"]]
+        return list(turn), turn["id"], turn["status"], logged, [(list(each), each["role"]) for each in turn["messages"]]
+
+    [after] = export.json()["turns"]
+    assert (shape(after), after["reply"]) == (shape(before), "Some [masked].")
+    assert "Zq9x" not in export.text
+
+
+def test_a_link_names_nobody(api, chat, model):
+    model.calls_many(("bash", {"command": "true"}), ("write", {"path": "a", "content": ""})).says("Done.")
+    turn = chat.send()
+    bash, write = turn.waiting_calls()
+    chat.approve(bash, always="on")
+    chat.deny(write)
+    turn.completed()
+
+    page = read(share(api, turn, include_payloads=True))
+
+    assert all(f"The user {did}" in page for did in ("approved it", "denied it", "chose “Always allow"))
+    assert chat.user.username not in page
+
+
+def test_a_secret_that_was_streamed_in_two_pieces_is_not_in_an_exports_events(chat, model):
+    store_secret(STORED)
+    hold = model.says_and_holds(STORED[:10], STORED[10:])
+    turn = chat.send()
+    eventually(turn.row.parts.exists)
+    hold.release()
+    turn.completed()
+
+    assert "Zq9x" not in chat.client.get(f"{chat.url}/export.json").text
