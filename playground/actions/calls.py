@@ -14,9 +14,10 @@ from playground.domain.gate import Basis, Subject, Verdict
 from playground.domain.messages import CallRequest
 from playground.domain.states import ALLOWED_CALL, CallState, WaitsFor
 from playground.domain.text import storable, storable_json
-from playground.domain.tools import Preview, ToolResult
+from playground.domain.tools import BUILTIN, Preview, ToolResult
 from playground.models.calls import Grant, ToolCall
 from playground.models.sessions import Turn
+from playground.queries.grants import change_since
 from playground.queries.verdicts import verdict_on
 
 CHANGED_SINCE_APPROVAL = Verdict("ask", Basis.TOOL_CHANGED, "This tool has changed since you approved the call.")
@@ -96,7 +97,7 @@ def _held_back(call: ToolCall, assessment: Assessment, verdict: Verdict) -> bool
             waits_for=WaitsFor.APPROVAL,
             preview=storable_json(asdict(assessment.preview)),
             schema=storable_json(assessment.schema),
-            grantable=assessment.subject.takes_grants,
+            grantable=assessment.subject.takes_grants and not (call.source == BUILTIN and change_since(call)),
             grant=None,
             decided_by=None,
             decided_at=None,

@@ -18,17 +18,22 @@ from playground.domain.states import CallState, WaitsFor
 from playground.domain.text import storable, storable_json
 from playground.domain.tools import ToolResult
 from playground.models.calls import ToolCall
+from playground.queries.grants import change_since
+
+_AWAITED = {WaitsFor.APPROVAL: "approval", WaitsFor.ANSWER: "an answer"}
 
 
 def approve_call(call: ToolCall, *, by: User, always: bool = False, input: Any = None, note: str = "") -> ToolCall:
     """Let a waiting call run, with `input` in place of the model's arguments if that is given."""
     with locked(call.session_id):
-        call = _still_waiting(call)
+        call = still_waiting(call, WaitsFor.APPROVAL)
         fields = _decided(by, note, f"{by.username} approved it.")
         if input is not None and input != call.input:
             fields |= _edit(call, input)
         if always and not call.grantable:
             raise Invalid("This call can be approved once, but not always.")
+        if always and (change := change_since(call)):
+            raise Invalid(f"This call can be approved once, but not always: {change}.")
         told = {
             "basis": Basis.USER,
             "by": by.username,
@@ -46,7 +51,7 @@ def approve_call(call: ToolCall, *, by: User, always: bool = False, input: Any =
 
 def deny_call(call: ToolCall, *, by: User, note: str = "") -> ToolCall:
     with locked(call.session_id):
-        call = _still_waiting(call)
+        call = still_waiting(call, WaitsFor.APPROVAL)
         fields = _decided(by, note, f"{by.username} denied it.")
         told = {"basis": Basis.USER, "by": by.username, "note": fields["note"]}
         result = ToolResult(results.denied_by_user(by.username, fields["note"]))
@@ -64,12 +69,12 @@ def decide_calls(calls: Sequence[ToolCall], *, by: User, allow: bool) -> None:
             continue
 
 
-def _still_waiting(call: ToolCall) -> ToolCall:
-    # Two tabs may answer at once; the lock picks the winner, and the loser finds the call decided.
+def still_waiting(call: ToolCall, wanted: WaitsFor) -> ToolCall:
+    """The call as it is now. Two tabs may answer at once; the lock picks the winner, and the loser is refused here."""
     call = ToolCall.objects.select_related("turn__session").get(pk=call.pk)
-    if call.waits_for != WaitsFor.APPROVAL:
-        standing = "waits for an answer" if call.waits_for else f"is {call.state}"
-        raise Conflict(f"This call is not waiting for approval: it {standing}.")
+    if call.waits_for != wanted:
+        standing = f"waits for {_AWAITED[WaitsFor(call.waits_for)]}" if call.waits_for else f"is {call.state}"
+        raise Conflict(f"This call is not waiting for {_AWAITED[wanted]}: it {standing}.")
     return call
 
 

@@ -5,11 +5,12 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 
+from playground.actions.decisions import still_waiting
 from playground.actions.log import Claim, holding, locked, move_call
 from playground.actions.outcomes import end_with, put_question
 from playground.actions.waking import wake_turn
 from playground.discovery import exports_of
-from playground.domain.errors import Conflict, Invalid
+from playground.domain.errors import Invalid
 from playground.domain.questions import settle
 from playground.domain.states import CallState, WaitsFor
 from playground.domain.text import storable_json
@@ -34,7 +35,7 @@ def answer_call(call: ToolCall, *, by: User, action: str, content: Any = None) -
             answered: ToolCall = own(call, by=by, action=action, content=content)
             return answered
     with locked(call.session_id):
-        call = still_asking(call)
+        call = still_waiting(call, WaitsFor.ANSWER)
         answer, result = settle(Question(**(call.question or {})), action, content)
         return deliver_answer(call, by=by, answer=answer, result=result)
 
@@ -42,7 +43,7 @@ def answer_call(call: ToolCall, *, by: User, action: str, content: Any = None) -
 def deliver_answer(call: ToolCall, *, by: User, answer: dict[str, Any], result: ToolResult) -> ToolCall:
     """A tool that is still running gets `answer`; otherwise `result` ends the call. `answer` has an "action"."""
     with locked(call.session_id):
-        call = still_asking(call)
+        call = still_waiting(call, WaitsFor.ANSWER)
         told = {"by": by.username, "action": answer["action"]}
         if call.live:
             move_call(call, CallState.RUNNING, told=told, answer=storable_json(answer), live=False)
@@ -50,11 +51,3 @@ def deliver_answer(call: ToolCall, *, by: User, answer: dict[str, Any], result: 
             end_with(call, result, told=told, answer=storable_json(answer))
         wake_turn(call.turn)
         return call
-
-
-def still_asking(call: ToolCall) -> ToolCall:
-    call = ToolCall.objects.select_related("turn__session").get(pk=call.pk)
-    if call.waits_for != WaitsFor.ANSWER:
-        standing = "waits for approval" if call.waits_for else f"is {call.state}"
-        raise Conflict(f"This call is not waiting for an answer: it {standing}.")
-    return call

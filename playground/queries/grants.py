@@ -4,7 +4,11 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from playground.domain.errors import NotFound
-from playground.models.calls import Grant
+from playground.domain.tools import BUILTIN
+from playground.models.agents import Agent
+from playground.models.apps import App
+from playground.models.calls import Grant, ToolCall
+from playground.queries.drafts import Draft
 
 
 def grants_of(user: User) -> QuerySet[Grant]:
@@ -17,3 +21,19 @@ def grant_of(user: User, grant_id: UUID) -> Grant:
     if grant is None:
         raise NotFound("There is no such grant. It may have been revoked already.")
     return grant
+
+
+def change_since(call: ToolCall) -> str:
+    """Why a grant for this call's tool would be void from the start. Blank if it would hold."""
+    if call.source == BUILTIN:
+        session = call.turn.session
+        agent = Agent.objects.select_related("head").get(pk=session.agent_id)
+        # A trigger's sessions go on with their revision, and Build mode with the draft.
+        setups = [(session.revision or agent.revision).config, Draft(agent).config]
+        if all(setup.builtin_scope != call.turn.config.builtin_scope for setup in setups):
+            return "the agent's harness, workspace or sandbox has changed since its turn began"
+    elif call.scope.startswith("address="):
+        target = App.objects.filter(slug=call.source).values_list("target", flat=True).first()
+        if target is None or f"address={target.hex}" not in call.scope:
+            return "its app was removed, or pointed at another command or URL"
+    return ""

@@ -10,7 +10,7 @@ from playground.actions.calls import Assessment, start_call
 from playground.actions.log import Claim, Superseded
 from playground.actions.outcomes import record_outcome
 from playground.actions.questions import ask_live
-from playground.bus.topics import session_topic, subscribe
+from playground.bus.topics import Subscription, session_topic, subscribe
 from playground.domain import results
 from playground.domain.errors import Refusal
 from playground.domain.gate import Basis, Subject
@@ -42,15 +42,20 @@ async def run_calls(run: Run, tools: list[Tool], calls: list[ToolCall]) -> None:
 
 
 async def wait_while(claim: Claim, call_id: UUID, states: tuple[CallState, ...]) -> ToolCall:
-    """Hold this process until the call has left `states`. A lost nudge only delays it."""
+    """Hold this process until the call has left `states`."""
     with subscribe(session_topic(claim.session_id)) as nudges:
         while (call := await db(ToolCall.objects.get, pk=call_id)).state in states:
-            waiter = asyncio.ensure_future(nudges.next())
-            try:
-                await asyncio.wait([waiter], timeout=RECHECK_SECONDS)
-            finally:
-                waiter.cancel()
+            await nudged(nudges)
         return call
+
+
+async def nudged(nudges: Subscription, *others: asyncio.Future[Any]) -> None:
+    """Wait for a nudge, for one of `others`, or until it is time to look anyway: a lost nudge only delays us."""
+    waiter = asyncio.ensure_future(nudges.next())
+    try:
+        await asyncio.wait([waiter, *others], timeout=RECHECK_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        waiter.cancel()
 
 
 async def _reassess(run: Run, tool: Tool | None, call: ToolCall) -> Assessment:

@@ -1,6 +1,7 @@
 """Our toolsets and the agent's apps, as an outside harness reaches them."""
 
 import json
+from uuid import uuid4
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -8,6 +9,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from playground.actions.decisions import approve_call
 from playground.actions.questions import answer_call
 from playground.actions.tokens import create_token
+from playground.domain.errors import Invalid
+from playground.models.apps import App
 from tests.fixtures.chat import eventually
 from tests.harnesses.scripts import asks, awaits, begins, call, ends, invokes, mcp_call, says
 from tests.scripted import calls
@@ -168,3 +171,13 @@ def test_skills_are_named_in_the_prompt_and_read_through_the_bridge(outside, pup
 
     assert "- notes: Writes release notes." in puppet.prompts[0][0]
     assert told(puppet) == ["Begin with the date."]
+
+
+def test_always_is_refused_once_the_app_points_elsewhere(outside, puppet, tracker_app):
+    tracker_app("create_issue")
+    puppet.plays(WAYS["claude"])
+    waiting = outside.send().waiting_call()
+    App.objects.update(target=uuid4())
+
+    with pytest.raises(Invalid, match="pointed at another command or URL"):
+        approve_call(waiting, by=outside.user, always=True)

@@ -80,6 +80,21 @@ def test_a_change_of_workspace_voids_shell_grants_but_new_instructions_do_not(ch
     assert Grant.objects.get(pk=grant.pk).revoked_at is not None
 
 
+def test_always_is_refused_for_a_call_of_the_old_workspace_and_the_new_grant_stays(chat, chat_for, model, tmp_path):
+    model.calls("bash", command="true")
+    old = chat.send()
+    waiting = old.waiting_call()
+    current = grant_bash(chat_for(chat.user, chat.configure(workspace=str(tmp_path)).agent), model)
+
+    refused = chat.post(f"/calls/{waiting.pk}/decision", expect=None, decision="allow", always="on")
+
+    assert (refused.status_code, "workspace or sandbox has changed" in refused.text) == (422, True)
+    model.calls("bash", command="false")
+    chat.approve(waiting)
+    assert not old.waiting_call().grantable
+    assert list(Grant.objects.filter(revoked_at=None)) == [current]
+
+
 def test_a_grant_for_the_sandbox_does_not_cover_a_command_outside_it(chat, model, monkeypatch):
     monkeypatch.setattr("playground.engine.shell.sandbox_works", lambda: False)
     grant_bash(chat, model)

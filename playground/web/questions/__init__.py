@@ -8,10 +8,12 @@ from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from playground.actions.questions import answer_call, still_asking
+from playground.actions.decisions import still_waiting
+from playground.actions.questions import answer_call
 from playground.domain.errors import Invalid
 from playground.domain.questions import FORM, STEPS
 from playground.domain.questions.values import BadAnswers
+from playground.domain.states import WaitsFor
 from playground.queries.sessions import call_of
 from playground.web.questions.forms import FormCard
 from playground.web.questions.steps import StepsCard
@@ -20,7 +22,8 @@ from playground.web.requests import PageRequest, done
 
 @require_POST
 def answer(request: PageRequest, call_id: UUID) -> HttpResponse:
-    call, action = still_asking(call_of(request.user, call_id)), request.POST.get("action", "accept")
+    call = still_waiting(call_of(request.user, call_id), WaitsFor.ANSWER)
+    action = request.POST.get("action", "accept")
     question: dict[str, Any] = call.question or {}
     if action != "accept":
         answer_call(call, by=request.user, action=action)

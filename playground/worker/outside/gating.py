@@ -7,7 +7,7 @@ from typing import Any
 from playground.actions.calls import Assessment, start_call
 from playground.actions.history import result_of
 from playground.actions.outside_calls import confirm_identity, expire_calls, gate_outside_call, note_waiting
-from playground.bus.topics import Subscription, session_topic, subscribe
+from playground.bus.topics import session_topic, subscribe
 from playground.domain.arguments import size_fault
 from playground.domain.gate import Subject
 from playground.domain.states import ALLOWED_CALL, CallState
@@ -19,7 +19,7 @@ from playground.models.calls import ToolCall
 from playground.models.threads import db
 from playground.toolsets.registry import tools_for
 from playground.worker.assessing import assess
-from playground.worker.calls import RECHECK_SECONDS, run_calls
+from playground.worker.calls import nudged, run_calls
 from playground.worker.outside.assessing import assess_own_tool
 from playground.worker.outside.ledger import Entry
 from playground.worker.outside.prompts import fate_of
@@ -55,7 +55,7 @@ class Gatekeeper:
                     if await db(start_call, self._run.claim, entry.id, await self._assess(entry)):
                         continue
                     await db(note_waiting, self._run.claim)
-                await _nudged(nudges, request.answer)
+                await nudged(nudges, request.answer)
         note = fate_of(call) if call.state == CallState.DENIED and call.note else ""
         way = self._harness.setup.profile.notes
         self.denied |= not call.is_open
@@ -78,7 +78,7 @@ class Gatekeeper:
                 if call.state in ALLOWED_CALL:
                     await run_calls(self._run, await tools_for(self._run.context), [call])
                     await db(note_waiting, claim)
-                await _nudged(nudges, invocation.answer)
+                await nudged(nudges, invocation.answer)
         if self._harness.setup.unlisted:
             tools = await tools_for(self._run.context)
             await self._harness.bridge.reveal(tool.spec.identity for tool in tools if not tool.hidden)
@@ -102,12 +102,3 @@ class Gatekeeper:
             fault = f"{entry.ours.name} did not run: it is no longer available."
             return Assessment(Subject(entry.ours.source, entry.ours.name), fault=fault)
         return await assess(context, tool, identity.input, fault=size_fault(identity.input))
-
-
-async def _nudged(nudges: Subscription, answer: asyncio.Future[Any]) -> None:
-    """A lost nudge only delays us."""
-    waiter = asyncio.ensure_future(nudges.next())
-    try:
-        await asyncio.wait([waiter, answer], timeout=RECHECK_SECONDS, return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        waiter.cancel()
