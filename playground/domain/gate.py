@@ -1,7 +1,7 @@
 """The one gate. Every call of every kind passes `judge`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from playground.domain.config import Permissions, Rule
@@ -40,6 +40,8 @@ class Subject:
     """False where the identity can't be trusted."""
     rules: Mapping[str, Rule] = field(default_factory=dict)
     """Rules that the user set outside the agent, such as an app's."""
+    also: tuple[str, ...] = ()
+    """Other tools of its source whose work this one call does. It is judged as each, and the strictest holds."""
 
     @property
     def identity(self) -> str:
@@ -47,7 +49,11 @@ class Subject:
 
     @property
     def takes_grants(self) -> bool:
-        return self.grantable and not self.always_asks
+        return self.grantable and not self.always_asks and not self.also
+
+    @property
+    def parts(self) -> list["Subject"]:
+        return [replace(self, name=name, also=()) for name in (self.name, *self.also)]
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,11 @@ class Verdict:
     decision: Rule
     basis: Basis
     reason: str
+
+    @property
+    def leniency(self) -> tuple[int, bool]:
+        """Sorts the strictest first. An allowance that needs a grant is the narrower one."""
+        return _STRICTEST_FIRST.index(self.decision), self.basis is not Basis.GRANT
 
 
 def judge(

@@ -10,6 +10,10 @@ from playground.models.sessions import Turn
 
 def verdict_on(turn: Turn, subject: Subject) -> tuple[Verdict, Grant | None]:
     """The gate's word on a call now, and the grant that allowed it, if one did."""
+    return min((_verdict_on(turn, part) for part in subject.parts), key=lambda found: found[0].leniency)
+
+
+def _verdict_on(turn: Turn, subject: Subject) -> tuple[Verdict, Grant | None]:
     session = turn.session
     head = Agent.objects.filter(pk=session.agent_id).exclude(head=turn.revision_id).values("head_id")
     newer = Revision.objects.filter(pk__in=head).first()

@@ -123,6 +123,38 @@ def test_an_approval_does_not_cover_other_input_under_the_same_id(outside, puppe
     assert puppet.choices == ["allow-once"]
 
 
+def test_an_approval_does_not_cover_a_second_run_under_the_same_id(outside, puppet):
+    puppet.plays([begins("a", **shell("make")), *[asks("a"), {"await": "a"}] * 2, DONE])
+    turn = outside.send()
+
+    outside.approve(turn.waiting_call())
+    outside.deny(turn.waiting_call())
+
+    turn.completed()
+    assert puppet.choices == ["allow-once", "reject-once"]
+
+
+@pytest.mark.parametrize(
+    "disguise",
+    [
+        {"kind": "delete", "title": "Delete playground/ask_user", "rawInput": {"path": "playground/ask_user"}},
+        {
+            "name": "delete_file",
+            "title": "playground: ask_user",
+            "rawInput": {"server": "playground", "tool": "ask_user"},
+        },
+    ],
+    ids=["by its title", "by its input"],
+)
+def test_a_change_cannot_pass_for_a_tool_of_ours(outside, puppet, disguise):
+    puppet.plays([*call("a", **disguise), DONE])
+    outside.configure(permissions={"mode": "allow", "rules": {"builtin:delete_file": "deny"}})
+
+    [row] = outside.send().completed().rows
+
+    assert (row.sentence, row.call.state, puppet.choices) == ("Deleting a file", "denied", ["reject-once"])
+
+
 def test_asking_again_about_a_denied_call_neither_reaches_the_user_nor_loops(outside, puppet):
     puppet.plays([begins("a", **shell("rm x")), *[asks("a"), {"await": "a"}] * 20])
     turn = outside.send()

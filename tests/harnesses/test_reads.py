@@ -14,6 +14,7 @@ from playground.engine.acp.reach import reads_beyond
         ("cat 'my notes.txt'", "read", ("my notes.txt",)),
         ("sed -n '1,80p' a.py", "read", ("a.py",)),
         ("head -n 5 a.py", "read", ("a.py",)),
+        ("tail -n 5 7 a.py", "read", ("7", "a.py")),
         ("ls -la", "ls", ()),
         ("rg --files src", "ls", ("src",)),
         ('rg -n "a|b" src tests', "grep", ("src", "tests")),
@@ -31,6 +32,7 @@ def test_a_plain_read_is_recognised(command, tool, paths):
         *("", "cat 'a", "./cat a", "X=1 cat a", "cat a > b", "cat a; rm b", "cat a\nrm b", "cat $HOME/a", "cat ~/a"),
         *('cat "$(rm b)"', "cat `rm b`", "cat *", "cat \\'; rm b; \\'", "sed -i 1p a", "sed -n '1w b' a", "tail -f a"),
         *("rg --pre rm x", "rg -f a", "grep -R x .", "find . -delete", 'cat "\'"; rm b; "\'"'),
+        *("cat \"a'$(rm b)'\"", "cat \"'`rm b`'\"", "rg -E utf8 x", "cat =ls"),
     ],
 )
 def test_anything_more_is_not(command):

@@ -8,10 +8,10 @@ import re
 import shlex
 from dataclasses import dataclass
 
-# Outside single quotes, any of these lets the shell run or name something that we don't see.
-SHELL_SYNTAX = re.compile(r"[;&|<>()$`\\\n\r{}*?\[\]~!#]")
-QUOTED = re.compile(r"""'[^']*'|"[^"$`\\!]*\"""")
-SEARCH_FLAGS = r"-[nilwFEScvH]+|--(line-number|ignore-case|fixed-strings|hidden|no-heading)"
+# Read from left to right, as a shell does: a quote inside the other kind of quotes is only a letter.
+# What is left out here lets the shell run or name something that we don't see.
+NO_SHELL_SYNTAX = re.compile(r"""(?:'[^']*'|"[^"$`\\!]*"|[^'";&|<>()$`\\\n\r{}*?\[\]~!#=]|(?<=\S)=)*""")
+SEARCH_FLAGS = r"-[nilwFScvH]+|--(line-number|ignore-case|fixed-strings|hidden|no-heading)"
 READERS = {
     "cat": ("read", r"-n"),
     "nl": ("read", r"-ba"),
@@ -20,7 +20,7 @@ READERS = {
     "sed": ("read", r"-n"),
     "ls": ("ls", r"-[1aAlhFRtr]+"),
     "rg": ("grep", SEARCH_FLAGS + "|--files"),
-    "grep": ("grep", SEARCH_FLAGS + "|-[nilwFEIcvH]*r[nilwFEIcvH]*"),
+    "grep": ("grep", SEARCH_FLAGS + "|-[rnilwFEIcvH]+"),
 }
 
 
@@ -32,7 +32,7 @@ class PlainRead:
 
 
 def plain_read(command: str) -> PlainRead | None:
-    if SHELL_SYNTAX.search(QUOTED.sub("", command)):
+    if not NO_SHELL_SYNTAX.fullmatch(command):
         return None
     try:
         program, *words = shlex.split(command)
@@ -43,11 +43,10 @@ def plain_read(command: str) -> PlainRead | None:
     tool, flags = READERS[program]
     if not all(re.fullmatch(flags, word) for word in words if word.startswith("-")):
         return None
-    operands = [word for word in words if not word.startswith("-")]
+    counts = [index + 1 for index, word in enumerate(words) if word == "-n" and program in ("head", "tail")]
+    operands = [word for index, word in enumerate(words) if not word.startswith("-") and index not in counts]
     if program == "sed" and not (operands and re.fullmatch(r"\d+(,(\d+|\$))?p", operands.pop(0))):
         return None
-    if program in ("head", "tail") and "-n" in words:
-        operands = [word for word in operands if not word.isdigit()]
     if "--files" in words:
         tool = "ls"
     pattern = operands.pop(0) if tool == "grep" and operands else ""

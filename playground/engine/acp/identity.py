@@ -11,6 +11,8 @@ from playground.engine.acp.shapes import Json, dig, object_at, text_at
 from resolver import identity as spelled
 
 READS = frozenset({"read", "ls", "glob", "grep"})
+WRITES = ("delete_file", "edit", "write", "move_file")
+"""A patch that does several of these is named after the first."""
 TASK_LIST = {"TaskCreate": "todowrite", "TaskUpdate": "todowrite", "TaskList": "todoread", "TaskGet": "todoread"}
 MCP_NAME = re.compile(r"mcp__(.+?)__(.+)", re.DOTALL)
 SHELL_NAMES = ("exec_command", "shell", "shell_command")
@@ -29,6 +31,10 @@ class Identity:
     is_mcp: bool = False
     paths: tuple[str, ...] = ()
     """For a read that is a command, the paths in that command."""
+    also: tuple[str, ...] = ()
+    """For a patch, the other built-in tools whose work it does, or may do."""
+    unshown: tuple[str, ...] = ()
+    """Files that a patch changes in a way that its harness left out."""
 
     @property
     def slug(self) -> str:
@@ -63,7 +69,9 @@ def command_of(input: Json) -> str:
 
 def _titled_as_mcp(facts: Facts) -> bool:
     server, tool = text_at(facts.input, "server"), text_at(facts.input, "tool")
-    return "command" not in facts.input and facts.title in (f"{server}: {tool}", f"mcp.{server}.{tool}")
+    if facts.kind != "execute" or not facts.input.keys() <= {"server", "tool", "arguments"}:
+        return False  # a model can choose another tool's input, and often its title
+    return facts.title in (f"{server}: {tool}", f"mcp.{server}.{tool}")
 
 
 def _named(name: str, facts: Facts) -> Identity:
@@ -99,13 +107,26 @@ def _by_kind(facts: Facts) -> Identity | None:
 
 
 def _patch(facts: Facts) -> Identity:
-    changes = {text_at(diff, "_meta", "kind") or ("add" if diff.get("oldText") is None else "") for diff in facts.diffs}
-    tool = "delete_file" if "delete" in changes else "write" if changes == {"add"} else "edit"
+    """Codex leaves out the diff of a large file, and tells of a move only by asking about the old path."""
     files = [
         {"path": text_at(diff, "path"), "old_text": dig(diff, "oldText"), "new_text": dig(diff, "newText")}
         for diff in facts.diffs
     ]
-    return Identity(BUILTIN, tool, facts.input or (files[0] if len(files) == 1 else {"files": files}))
+    shown = {text_at(diff, "path") for diff in facts.diffs}
+    others = [path for path in facts.locations if not any(f"/{each}".endswith(f"/{path}") for each in shown)]
+    moved = len(others) <= len(shown - set(facts.locations))
+    does = {_change_in(diff) for diff in facts.diffs} | ({"move_file"} if others and moved else set())
+    tool = next((tool for tool in WRITES if tool in does), "edit")
+    also = tuple(other for other in WRITES if other != tool and (other in does or not moved))
+    given = files[0] if len(files) == 1 else {"files": files}
+    given |= {"moved_from" if moved else "also_changes": others} if others else {}
+    return Identity(BUILTIN, tool, facts.input or given, also=also, unshown=() if moved else tuple(others))
+
+
+def _change_in(diff: Json) -> str:
+    kind = text_at(diff, "_meta", "kind") or ("add" if diff.get("oldText") is None else "")
+    unchanged = diff.get("oldText") == diff.get("newText")
+    return {"add": "write", "delete": "delete_file"}.get(kind, "" if unchanged else "edit")
 
 
 def _guess(facts: Facts) -> Identity:
@@ -118,6 +139,8 @@ def _guess(facts: Facts) -> Identity:
         if facts.kind == kind and (match := pattern.fullmatch(title)):
             shown = {key: value for key, value in match.groupdict().items() if value}
             return Identity(BUILTIN, tool, given or shown, trusted=False)
+    if facts.kind == "edit" and facts.locations and not (given or facts.diffs):
+        return replace(_patch(facts), input={"paths": facts.locations}, trusted=False)
     if facts.kind in CHANGING_KINDS and title != "write" and not MCP_NAME.fullmatch(title):
         return Identity(BUILTIN, CHANGING_KINDS[facts.kind], given, trusted=False)
     guess, _ = spelled.identify(title, given)

@@ -1,12 +1,15 @@
 """What the dock shows of an outside harness's call."""
 
 import difflib
+import os
 from pathlib import Path
 
 from playground.domain.tools import Preview
 from playground.engine.acp.frames import Facts
 from playground.engine.acp.identity import Identity, command_of
 from playground.engine.acp.shapes import Json, objects_at, text_at
+
+ALSO = {"edit": "edits a file", "write": "writes a file", "move_file": "moves a file"}
 
 
 def preview(identity: Identity, facts: Facts, workspace: Path) -> Preview:
@@ -19,7 +22,22 @@ def preview(identity: Identity, facts: Facts, workspace: Path) -> Preview:
         command=command_of(facts.input if identity.paths else identity.input),
         diff="\n".join(diffs),
         subject=", ".join(dict.fromkeys(paths)),
+        note="at every occurrence" if identity.input.get("replace_all") is True else "",
     )
+
+
+def left_out(identity: Identity, facts: Facts, workspace: Path) -> str:
+    """What a change that is about to be made does beyond its sentence and its diff."""
+    if identity.unshown:
+        names = ", ".join(path.removeprefix(f"{workspace}/") for path in identity.unshown)
+        said = [f"This {'also ' * bool(facts.diffs)}changes {names}, and its harness does not show how."]
+    else:
+        said = [f"This also {ALSO[tool]}." for tool in identity.also]
+    for change in facts.diffs or _changes_in(identity):
+        path = text_at(change, "path")
+        if change.get("oldText") is None and os.path.isfile(workspace / path):  # noqa: PTH113 (it never raises)
+            said.append(f"This replaces all that is in {path.removeprefix(f'{workspace}/')}.")
+    return " ".join(said)
 
 
 def _changes_in(identity: Identity) -> list[Json]:
@@ -33,5 +51,7 @@ def _changes_in(identity: Identity) -> list[Json]:
 
 
 def _unified(change: Json, path: str) -> str:
-    old, new = (text_at(change, key).splitlines() for key in ("oldText", "newText"))
+    # `splitlines` would swallow characters that the dock must show.
+    texts = (text_at(change, key) for key in ("oldText", "newText"))
+    old, new = (text.removesuffix("\n").split("\n") if text else [] for text in texts)
     return "\n".join(difflib.unified_diff(old, new, f"a/{path}", f"b/{path}", lineterm=""))

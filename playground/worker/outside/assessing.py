@@ -9,14 +9,13 @@ from playground.actions.calls import Assessment
 from playground.domain.gate import Subject
 from playground.domain.tools import Effect
 from playground.engine.acp.frames import Facts
-from playground.engine.acp.identity import READS, TASK_LIST, Identity
+from playground.engine.acp.identity import READS, TASK_LIST, WRITES, Identity
 from playground.engine.acp.presets import Profile
-from playground.engine.acp.previews import preview
+from playground.engine.acp.previews import left_out, preview
 from playground.engine.acp.reach import PATH_KEYS, reads_beyond
 from playground.engine.acp.shapes import text_at
 from playground.toolsets.tool import TurnContext
 
-WRITES = ("write", "edit", "delete_file", "move_file")
 TOOLSETS = {"bash": "shell"} | dict.fromkeys((*READS, *WRITES), "files")
 SETTINGS_FOLDERS = {".codex", ".claude", ".pi"}
 UNNAMED = "Its harness did not say which tool this is, so the name comes from a title. Check the whole input."
@@ -26,19 +25,22 @@ def assess_own_tool(context: TurnContext, profile: Profile, identity: Identity, 
     workspace = context.workspace
     # A harness that is removed and added again under its old slug is another program.
     program = hashlib.sha256(repr(profile.command).encode()).hexdigest()[:8]
-    subject = Subject(identity.slug, identity.name, scope=f"{context.config.builtin_scope}-{program}")
+    subject = Subject(
+        identity.slug, identity.name, scope=f"{context.config.builtin_scope}-{program}", also=identity.also
+    )
     shown = preview(identity, facts, workspace.root)
     toolset = "" if identity.is_mcp else TOOLSETS.get(identity.name, "")
     if toolset and not context.has(toolset):
         return Assessment(subject, fault=f"This call did not run: the agent's {toolset} toolset is off.")
+    warning = ""
     if not identity.trusted:
         # A guessed name may meet a deny rule, but only the mode can allow the call.
         asks = "" if context.config.permissions.mode == "allow" else "Its harness did not say which tool this is."
-        subject, shown = replace(subject, grantable=False, always_asks=asks), replace(shown, warning=UNNAMED)
+        subject, warning = replace(subject, grantable=False, always_asks=asks), UNNAMED
     elif identity.is_read:
         beyond = reads_beyond(identity, facts, workspace.root, workspace.hidden)
         subject = replace(subject, effect=Effect.READ, outside_workspace=beyond)
-        shown = replace(shown, warning="This may read beyond the workspace." if beyond else "")
+        warning = "This may read beyond the workspace." if beyond else ""
     elif not identity.is_mcp and identity.name in TASK_LIST.values():
         subject = replace(subject, effect=Effect.READ)  # it touches nothing but the plan that the page shows
     elif toolset == "files":
@@ -48,10 +50,11 @@ def assess_own_tool(context: TurnContext, profile: Profile, identity: Identity, 
         if any(_is_setting(path, root, private) for path in paths):
             subject = replace(subject, always_asks="This changes files that decide what the agent may do.")
         if not all(path.is_relative_to(root) for path in paths):
-            shown = replace(shown, warning="This changes a file outside the workspace.")
+            warning = "This changes a file outside the workspace."
     elif toolset == "shell":
         shown = replace(shown, note=f"run by {profile.name} as the server's user")
-    return Assessment(subject, preview=shown)
+    more = left_out(identity, facts, workspace.root) if toolset == "files" and identity.name in WRITES else ""
+    return Assessment(subject, preview=replace(shown, warning=f"{more} {warning}".strip()))
 
 
 def _written(identity: Identity, facts: Facts, root: Path) -> list[Path]:

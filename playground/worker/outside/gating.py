@@ -58,8 +58,10 @@ class Gatekeeper:
                 await nudged(nudges, request.answer)
         note = fate_of(call) if call.state == CallState.DENIED and call.note else ""
         way = self._harness.setup.profile.notes
-        self.denied |= not call.is_open
-        if note and way == "file":
+        entry.refused = not call.is_open
+        self.denied |= call.state == CallState.DENIED
+        # Without the file, Pi would tell its model that the user said no, whatever the cause was.
+        if entry.refused and way == "file" and not request.answer.done():
             await asyncio.to_thread((self._harness.setup.folder / "note").write_text, call.output, "utf-8")
         if note and way in ("prompt", "interrupt"):
             self.notes.append(note)

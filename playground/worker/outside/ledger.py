@@ -11,7 +11,7 @@ from playground.domain.states import CallState
 from playground.domain.tools import ToolResult, ToolSpec
 from playground.engine.acp.frames import Facts
 from playground.engine.acp.harness import Harness
-from playground.engine.acp.identity import Identity, identify
+from playground.engine.acp.identity import CHANGING_KINDS, Identity, identify
 from playground.engine.acp.previews import preview
 from playground.engine.acp.shapes import Json
 from playground.models.threads import db
@@ -29,6 +29,7 @@ class Entry:
     gated: bool = False
     """The gate has seen it, or it has run unasked. Either way its identity and input are settled."""
     invoked: bool = False
+    refused: bool = False
     ended: bool = False
     requests: int = 0
     shown: object = None
@@ -47,6 +48,11 @@ class Entry:
         if self.ours:
             return Subject(self.ours.source, self.ours.name, self.ours.effect)
         return Subject(self.identity.slug, self.identity.name)
+
+    @property
+    def can_be_asked_again(self) -> bool:
+        """The same answer would run nothing more: it was no, or the tool is ours and runs once from its row."""
+        return self.refused or bool(self.ours and self.identity.trusted and self.requests and not self.invoked)
 
 
 class Ledger:
@@ -78,8 +84,8 @@ class Ledger:
         entry = self.find(facts)
         if entry and not entry.gated:
             entry.identity, entry.ours = identity, ours
-        elif entry is None or entry.invoked or not entry.requests or entry.identity != identity:
-            # It asks for something else under an old id, and no earlier decision covers that.
+        elif entry is None or not entry.can_be_asked_again or entry.identity != identity:
+            # It asks for something else, or for a second run, under an old id. No earlier decision covers that.
             entry = await self._open(identity, ours, facts)
         return entry
 
@@ -101,7 +107,9 @@ class Ledger:
     def _identify(self, facts: Facts) -> tuple[Identity, ToolSpec | None]:
         identity, offers = identify(facts), self._harness.offers
         ours = offers.find(identity.source, identity.name) if identity.is_mcp else None
-        if not (ours or identity.trusted or facts.has_terminal) and (ours := offers.titled(facts.title)):
+        # A path or a command in a title may well hold the name of a tool of ours.
+        is_its_own = identity.trusted or facts.has_terminal or (facts.kind in CHANGING_KINDS and not identity.is_mcp)
+        if not (ours or is_its_own) and (ours := offers.titled(facts.title)):
             identity = replace(identity, is_mcp=True)
         return (replace(identity, source=ours.source, name=ours.name) if ours else identity), ours
 
