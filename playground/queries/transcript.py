@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import Sum
 
 from playground.domain.events import EventKind
-from playground.domain.states import CallState
+from playground.domain.states import OPEN_CALL, CallState
 from playground.models.calls import Grant, ToolCall
 from playground.models.events import Event
 from playground.models.sessions import Turn
@@ -44,6 +44,10 @@ class Group:
     @property
     def call_count(self) -> int:
         return sum(item.kind == "call" for item in self.items)
+
+    @property
+    def is_unfinished(self) -> bool:
+        return any(item.kind == "call" and item.state in OPEN_CALL for item in self.items)
 
     @property
     def mishaps(self) -> list[tuple[CallState, int]]:

@@ -30,6 +30,7 @@ def test_a_double_click_approves_one_call_and_not_the_next(page, model, workspac
     model.calls_many(*[("bash", {"command": f"echo {n} >> count"}) for n in (1, 2, 3)]).then_says("Done.")
     say(page, "Go")
     expect(page.get_by_text("1 of 3")).to_be_visible()
+    expect(page.locator(".group > summary")).to_have_text("Using 3 tools")
     expect(button(page, "Approve")).to_be_enabled()
     # The second click comes at the worst moment: just as the next card has taken the first one's place.
     page.evaluate("""() => document.body.addEventListener("frame", () => {
