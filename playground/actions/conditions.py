@@ -38,6 +38,12 @@ def set_conditions(source: str, findings: Iterable[Finding]) -> None:
         _announce([*gone, *changed])
 
 
+def clear_other_sources(sources: Iterable[str]) -> None:
+    """A check that an upgrade took away can't clear its own conditions, and nobody can dismiss them."""
+    for source in set(Condition.objects.exclude(source__in=sources).values_list("source", flat=True)):
+        set_conditions(source, [])
+
+
 def _row(source: str, finding: Finding) -> Condition:
     identity = repr((str(finding.agent_id), finding.staff_only, finding.subject))
     return Condition(

@@ -48,6 +48,15 @@ def test_a_missing_key_is_a_condition_until_it_is_set_and_nothing_is_contacted(c
     assert (headlines(chat.user), model.received) == ([], [])
 
 
+def test_a_condition_goes_when_its_check_is_no_more(owner, check):
+    set_conditions("retired", [Finding("Down", "For good")])
+    assert headlines(owner) == ["Down"]
+
+    check()
+
+    assert headlines(owner) == []
+
+
 def test_a_missing_workspace_keeps_its_since_and_starts_anew_after_a_fix(chat_for, owner, check, tmp_path):
     chat_for(owner, workspace=str(tmp_path))
     tmp_path.rmdir()

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from types import ModuleType
 
-from playground.actions.conditions import set_conditions
+from playground.actions.conditions import clear_other_sources, set_conditions
 from playground.discovery import modules_of
 from playground.models.threads import db
 from playground.worker.periodic import Periodic
@@ -16,12 +16,13 @@ LIMIT_SECONDS = 20
 
 
 async def check_conditions() -> None:
-    await asyncio.gather(*map(_run, modules_of(__name__)))
+    checks = {module.__name__.rpartition(".")[2]: module for module in modules_of(__name__)}
+    await asyncio.gather(*map(_run, checks, checks.values()))
+    await db(clear_other_sources, list(checks))
 
 
-async def _run(module: ModuleType) -> None:
+async def _run(source: str, module: ModuleType) -> None:
     """A check that fails has learned nothing, so its conditions stay as they were. The others go on."""
-    source = module.__name__.rpartition(".")[2]
     try:
         async with asyncio.timeout(LIMIT_SECONDS):
             findings = await module.check()
