@@ -3,6 +3,9 @@
 import os
 import sys
 import tempfile
+import tomllib
+from importlib import metadata
+from pathlib import Path
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
@@ -15,14 +18,15 @@ usage: playground COMMAND [options]
 
   serve             Start the playground and print a sign-in link
   token             Print a new API token
+  changepassword    Set a user's password
   worker            Run turns from PostgreSQL
   prune             Delete sessions that have been idle for long
   move_to_postgres  Copy the SQLite database into PostgreSQL
 
-`playground COMMAND --help` shows a command's options. `playground help` adds Django's own commands.
+`playground COMMAND --help` shows a command's options. `playground --version` prints the version.
 """
 # These look only at the code, and should leave the user's data folder alone.
-HOMELESS = {"check", "help", "makemigrations", "version", "--version"}
+HOMELESS = {"check", "help", "makemigrations"}
 
 
 def main() -> None:
@@ -30,6 +34,8 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "playground.settings"
     if sys.argv[1:] in ([], ["-h"], ["--help"]):
         print(USAGE, end="")
+    elif sys.argv[1] in ("version", "--version"):
+        print(_version())
     elif sys.argv[1] in HOMELESS or "--help" in sys.argv:
         with tempfile.TemporaryDirectory() as scratch:
             os.environ.setdefault("PLAYGROUND_HOME", scratch)
@@ -37,6 +43,13 @@ def main() -> None:
     else:
         _open_home()
         execute_from_command_line()
+
+
+def _version() -> str:
+    """A checkout is not installed, so it has no metadata."""
+    if (project := Path(__file__).parents[1] / "pyproject.toml").exists() and project.with_name("manage.py").exists():
+        return str(tomllib.loads(project.read_text(encoding="utf-8"))["project"]["version"])
+    return metadata.version("django-agent-playground")
 
 
 def _open_home() -> None:

@@ -92,6 +92,12 @@ def test_behind_a_proxy_everything_lives_under_the_prefix(home, tmp_path):
             assert live.ping().wait(60)
 
 
+def test_the_version_is_ours_and_not_djangos(home, pytestconfig):
+    version = home.run("--version").stdout.strip()
+
+    assert f'\nversion = "{version}"\n' in (pytestconfig.rootpath / "pyproject.toml").read_text()
+
+
 def test_a_busy_port_is_named(home):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
