@@ -216,3 +216,26 @@ def test_a_call_that_was_resent_with_a_new_token_and_then_cut_off_is_unknown(cha
 
     assert turn.reaches("completed").calls[0].state == "unknown"
     assert tracker.calls == ["ada"]
+
+
+def test_a_server_cannot_echo_a_users_token_into_the_chat(chat, tracker, model, all_stored_text):
+    come_back(chat.client, consent(chat, "/apps/tracker/connect"))
+    (token,) = tracker.tokens
+    tracker.tokens[token] = f"the holder of {token}"
+    chat.post("/apps/tracker/test")
+
+    assert account(chat, model) == "the holder of [hidden]"
+    assert token not in all_stored_text()
+
+
+def test_a_key_entered_after_a_sign_in_takes_its_place(chat, tracker, model):
+    come_back(chat.client, consent(chat, "/apps/tracker/connect"))
+    tracker.tokens[KEY] = "robot"
+
+    assert "refused your key" in chat.post("/apps/tracker/connect", action="accept", **{"key.bearer": "wrong"}).text
+    assert account(chat, model) == "ada"
+    chat.post("/apps/tracker/connect", action="accept", **{"key.bearer": KEY})
+
+    assert account(chat, model) == "robot"
+    chat.post("/apps/tracker/connect", action="disconnect")
+    assert not tracker.refresh_tokens

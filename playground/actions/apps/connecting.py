@@ -3,6 +3,7 @@
 import json
 import uuid
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 
 from asgiref.sync import async_to_sync
@@ -17,7 +18,7 @@ from playground.engine import mcp
 from playground.engine.mcp import pool
 from playground.engine.mcp.servers import Server
 from playground.models.apps import App, Connection, ConnectionSecret
-from playground.models.secrets import Secret
+from playground.models.secrets import Secret, UnreadableSecret
 from playground.queries.apps import name_of
 
 
@@ -64,9 +65,9 @@ def finish_sign_in(user: User, app: App, *, callback_url: str, browser: str) -> 
 
 
 def disconnect(user: User, app: App) -> None:
-    way = reach(user, app).way
-    if isinstance(way, Server) and way.vault:
-        async_to_sync(async_to_sync(mcp.account_at)(way).sign_out)()
+    with suppress(Invalid, UnreadableSecret):  # There is no sign-in to revoke.
+        server, _ = _signing_in(user, app)
+        async_to_sync(async_to_sync(mcp.account_at)(server).sign_out)()
     with transaction.atomic():
         connection = _renew(user, app)
         connection.secrets.all().delete()

@@ -86,7 +86,8 @@ class Address:
             found.update(_URL_PASSWORD.findall(text))
         # Hiding the password "postgres" would garble every result that uses the word.
         found = {value for value in found if not (value.isalpha() and value.islower() and len(value) < 12)}
-        return sorted((v for v in found.union(self.keys) if len(v) >= _SHORTEST_SECRET), key=len, reverse=True)
+        found.update(self.keys, [self.client_secret])
+        return sorted((v for v in found if len(v) >= _SHORTEST_SECRET), key=len, reverse=True)
 
     def hide_secrets(self, text: str) -> str:
         for secret in self.secrets:

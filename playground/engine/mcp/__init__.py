@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from playground.domain.apps.failures import AppDown
 from playground.domain.apps.listings import Listing
 from playground.engine.mcp import pool
-from playground.engine.mcp.servers import Server
+from playground.engine.mcp.servers import EDITED, Server
 
 if TYPE_CHECKING:
     from playground.engine.mcp.links import Link
@@ -19,6 +19,9 @@ async def link_to(server: Server) -> "Link":
     await _load()
     from playground.engine.mcp.links import Link
 
+    # Settings that were read just before an edit would start the old command, and end the link to the new one.
+    if not pool.find(server) and not await server.is_current():
+        raise AppDown(EDITED)
     return pool.find(server) or pool.start(Link(server))
 
 

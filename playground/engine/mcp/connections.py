@@ -70,7 +70,7 @@ class Connection:
 
     async def call(self, request: Request) -> ToolResult:
         """Raises `AppDown` only where the server certainly did not take the call."""
-        hide = self.wire.address.hide_secrets
+        hide = self.wire.hide_secrets
         flight = Flight(request, hide)
         self.flights.append(flight)
         token = current_flight.set(flight)
@@ -120,7 +120,7 @@ class Connection:
         newest_free = min(reversed(self.flights), key=lambda flight: len(flight.questions), default=None)
         if (flight := current_flight.get() or newest_free) is None:
             return types.ElicitResult(action="cancel")
-        message = self.wire.address.hide_secrets(params.message)
+        message = self.wire.hide_secrets(params.message)
         if isinstance(params, types.ElicitRequestURLParams):
             return types.ElicitResult(action=(await flight.ask(Elicitation(message, url=params.url))).action)
         answer = await flight.ask(Elicitation(message, params.requested_schema))

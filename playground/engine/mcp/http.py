@@ -1,8 +1,10 @@
 """A server at a URL: streamable HTTP, or the SSE transport that came before it."""
 
 import ssl
+from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
@@ -20,6 +22,7 @@ from playground.engine.mcp.calls import Flight, current_flight
 from playground.engine.mcp.wires import LARGEST_MESSAGE, Wire, causes
 
 CONNECT_SECONDS = 10
+KEPT_TOKENS = 8
 
 
 @cache
@@ -33,6 +36,7 @@ class HttpWire(Wire):
         self.auth = auth
         self._status = 0
         self._has_session = False
+        self._tokens: deque[str] = deque(maxlen=KEPT_TOKENS)
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Any]:
@@ -60,12 +64,21 @@ class HttpWire(Wire):
             verify=trust_store(),
             # Each request has a limit of its own, which stands still while the user answers a question.
             timeout=httpx2.Timeout(CONNECT_SECONDS, read=None),
-            event_hooks={"request": [self._count], "response": [self._note]},
+            event_hooks={"request": [self._count, self._keep_token], "response": [self._note]},
         )
 
     async def _count(self, request: httpx2.Request) -> None:
         if request.method == "POST" and (flight := current_flight.get()):
             flight.posts += 1
+
+    async def _keep_token(self, request: httpx2.Request) -> None:
+        token = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        if token and token not in self._tokens:
+            self._tokens.append(token)
+
+    def hide_secrets(self, text: str) -> str:
+        """OAuth tokens are no part of the address, and a server can echo them too."""
+        return replace(self.address, keys=(*self.address.keys, *self._tokens)).hide_secrets(text)
 
     async def _note(self, response: httpx2.Response) -> None:
         if response.request.method == "POST":
@@ -97,7 +110,7 @@ class HttpWire(Wire):
                     return NotConnected("it needs more access than you gave it", cause.challenge.scopes)
                 return NotConnected("it needs you to sign in", cause.challenge.scopes if cause.challenge else ())
             if isinstance(cause, OAuthError):
-                return AppDown("signing in to it failed", self.address.hide_secrets(str(cause)))
+                return AppDown("signing in to it failed", self.hide_secrets(str(cause)))
         for cause in found:
             if isinstance(cause, httpx2.ConnectError):
                 return AppDown(f"no connection to {host} could be made", str(cause))
@@ -107,9 +120,7 @@ class HttpWire(Wire):
                 return AppDown(f"the connection to {host} broke")
         if self._status == 401 and self.address.keys:
             return NotConnected("it refused your key")
-        said = next(
-            (self.address.hide_secrets(str(e))[:1000] for e in found if isinstance(e, MCPError | ValidationError)), ""
-        )
+        said = next((self.hide_secrets(str(e))[:1000] for e in found if isinstance(e, MCPError | ValidationError)), "")
         if self._status in (401, 403):
             return AppDown(f"{host} refused its credentials (HTTP {self._status})", said)
         if self._status >= 300:

@@ -13,7 +13,7 @@ from playground.domain.tools import ToolError, ToolResult
 from playground.engine.mcp.calls import Request
 from playground.engine.mcp.connections import START_SECONDS, Connection, connect
 from playground.engine.mcp.oauth import Account
-from playground.engine.mcp.servers import Server
+from playground.engine.mcp.servers import EDITED, Server
 
 IDLE_SECONDS = 30 * 60.0
 CHECK_SECONDS = 5.0
@@ -83,6 +83,10 @@ class Link:
             await self._look_again(None)
         elif self._look:
             await asyncio.wait([self._look])
+        # Last of all, as a server can take a minute to start.
+        if not await self.server.is_current():
+            self.close()
+            raise AppDown(EDITED)
         live = self._live()
         if live.listing.by_name.get(tool.name) != tool:
             raise ToolError("The app changed or withdrew this tool just now, so the call was not sent.")
@@ -108,7 +112,7 @@ class Link:
         known = self._failure
         if isinstance(known, NotConnected):
             raise NotConnected(known.reason, known.scopes)
-        raise AppDown(known.reason, known.output) if known else AppDown("its settings changed just now")
+        raise AppDown(known.reason, known.output) if known else AppDown(EDITED)
 
     async def _look_again(self, patience: float | None) -> None:
         look = self._look if self._look and not self._connection else self._next_look
@@ -135,6 +139,7 @@ class Link:
                 async with anyio.create_task_group() as tasks:
                     tasks.start_soon(self._close_when_unwanted)
                     await self._keep()
+                    self.close()
         finally:
             self.close()
             self._connection = None
@@ -143,7 +148,7 @@ class Link:
 
     async def _keep(self) -> None:
         steady_at = time.monotonic()
-        while True:
+        while not await self._is_outdated():
             self._begin_look()
             opened_at = None
             try:
@@ -203,11 +208,15 @@ class Link:
         while not self.closed:
             await anyio.sleep(CHECK_SECONDS)
             is_busy = bool(self._connection and self._connection.flights)
-            # The database being away for a moment is no reason to drop a server.
-            with suppress(Exception):
-                is_idle = not is_busy and time.monotonic() - self._used_at > IDLE_SECONDS
-                if is_idle or not await self.server.is_current():
-                    self.close()
+            is_idle = not is_busy and time.monotonic() - self._used_at > IDLE_SECONDS
+            if is_idle or await self._is_outdated():
+                self.close()
+
+    async def _is_outdated(self) -> bool:
+        # The database being away for a moment is no reason to drop a server.
+        with suppress(Exception):
+            return not await self.server.is_current()
+        return False
 
 
 class _Refused(Exception):

@@ -8,6 +8,8 @@ from playground.domain.apps.addresses import Address
 from playground.domain.apps.failures import AppDown
 from playground.domain.apps.listings import Listing
 
+EDITED = "its settings changed just now"
+
 
 class Vault(Protocol):
     """Encrypted values of one user for one app."""
@@ -28,6 +30,6 @@ class Server:
     address: Address
     report: Callable[[Listing | AppDown], Awaitable[None]]
     is_current: Callable[[], Awaitable[bool]]
-    """Asked every few seconds, since an app may be edited in another process."""
+    """Asked before each start and each call, and every few seconds, since an app may be edited in another process."""
     vault: Vault | None = field(default=None, repr=False)
     """Holds the user's OAuth tokens. Without it, nobody signs in."""

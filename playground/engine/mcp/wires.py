@@ -25,6 +25,9 @@ class Wire(ABC):
     def explain(self, error: BaseException) -> AppDown:
         """Why the server could not be reached, in words for the user."""
 
+    def hide_secrets(self, text: str) -> str:
+        return self.address.hide_secrets(text)
+
     def refused(self, flight: Flight, error: BaseException) -> bool:
         """Whether it is certain that the server did not take a call."""
         return False

@@ -1,9 +1,12 @@
 """An agent's app is down, is not connected, or has gone. One that is down is tried until it answers."""
 
+from contextlib import suppress
+
 from django.contrib.auth.models import User
 from django.urls import reverse
 
 from playground.actions.apps.reaching import reach
+from playground.domain.apps.failures import AppDown
 from playground.domain.conditions import Finding
 from playground.engine import mcp
 from playground.engine.mcp.servers import Server
@@ -18,7 +21,8 @@ State = Connection.State
 async def check() -> list[Finding]:
     findings, down = await db(_survey)
     for server in down:
-        (await mcp.link_to(server)).keep_alive()
+        with suppress(AppDown):  # It was edited meanwhile.
+            (await mcp.link_to(server)).keep_alive()
     return findings
 
 

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from playground.domain.apps.addresses import Address
 from playground.domain.apps.failures import AppDown, OutcomeUnknown
 from playground.domain.apps.listings import Listing
 from playground.domain.tools import ToolError
@@ -237,3 +238,44 @@ asyncio.run(main())"""
         finally:
             ours.kill()
     poll(lambda: not server.alive)
+
+
+def test_no_call_reaches_a_server_that_was_edited_elsewhere_a_moment_ago(linked, rough, monkeypatch):
+    monkeypatch.setattr(links, "CHECK_SECONDS", 600)
+    server = rough()
+    app = linked(server.command)
+    app.listing()
+
+    app.current = False
+
+    with pytest.raises(AppDown, match="settings changed"):
+        app.call("do_work")
+    assert server.received() == []
+    app.until(lambda: not server.alive)
+
+
+def test_settings_read_before_an_edit_neither_start_the_old_command_nor_end_the_new(linked, rough):
+    old, new = rough(named="old"), rough(named="new")
+    app = linked(new.command)
+    app.listing()
+    link = app.run(app.link())
+
+    app.version, app.current, app.address = "0", False, Address(command=tuple(old.command))
+
+    with pytest.raises(AppDown, match="settings changed"):
+        app.listing()
+    assert (old.pids, link.closed) == ([], False)
+
+
+def test_a_server_that_dies_after_an_edit_elsewhere_is_not_started_again(linked, rough, monkeypatch):
+    monkeypatch.setattr(links, "CHECK_SECONDS", 600)
+    server = rough()
+    app = linked(server.command)
+    app.listing()
+    link = app.run(app.link())
+
+    app.current = False
+    os.kill(server.pids[0], signal.SIGKILL)
+
+    app.until(lambda: link.closed or server.pids[1:])
+    assert server.pids[1:] == []
