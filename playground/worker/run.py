@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+from django.contrib.auth.models import User
+
 from playground.actions.log import Claim
+from playground.domain.config import AgentConfig
 from playground.domain.errors import Forbidden
 from playground.models.sessions import Turn
 from playground.queries.agents import staff_only_part
@@ -19,12 +22,22 @@ class Run:
 def load_run(claim: Claim) -> Run:
     turn = Turn.objects.select_related("revision", "session__user", "session__agent__head").get(pk=claim.turn_id)
     session, config = turn.session, turn.config
-    if not session.user.is_active:
-        raise Forbidden("This account has been deactivated.")
-    # The user may have been staff when the setup was saved.
-    if not session.user.is_staff and (part := staff_only_part(config)):
-        raise Forbidden(f"Only staff can run an agent that has {part}. Remove that from its setup.")
+    _check_access(session.user, config)
     workspace = workspace_for(session.agent, config)
     if not config.workspace:
         workspace.root.mkdir(parents=True, exist_ok=True)
     return Run(claim, TurnContext(session.user, session.agent, session, turn, config, workspace))
+
+
+def recheck_access(run: Run) -> None:
+    """Staff can deactivate or demote a user while their turn runs."""
+    run.context.user.refresh_from_db(fields=["is_active", "is_staff"])
+    _check_access(run.context.user, run.context.config)
+
+
+def _check_access(user: User, config: AgentConfig) -> None:
+    if not user.is_active:
+        raise Forbidden("This account has been deactivated.")
+    # The user may have been staff when the setup was saved.
+    if not user.is_staff and (part := staff_only_part(config)):
+        raise Forbidden(f"Only staff can run an agent that has {part}. Remove that from its setup.")
