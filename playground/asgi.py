@@ -8,7 +8,7 @@ import django
 from asgiref.sync import sync_to_async
 from django.conf import settings
 from django.core.handlers.asgi import ASGIHandler
-from django.db import connections
+from django.db import Error, connections
 from django.http import HttpRequest
 from django.urls import re_path, set_script_prefix
 
@@ -21,6 +21,7 @@ from servestatic.middleware import ServeStaticMiddleware  # noqa: E402
 
 from playground.address import is_our_origin  # noqa: E402
 from playground.discovery import exports_of  # noqa: E402
+from playground.outages import is_outage  # noqa: E402
 
 Scope = Any
 Receive = Callable[[], Awaitable[Any]]
@@ -57,7 +58,12 @@ async def sockets(scope: Scope, receive: Receive, send: Send) -> None:
     """A browser sends our cookie with any site's socket, so only the Origin header tells whose page opened it."""
     headers = {name: value.decode("latin-1") for name, value in scope["headers"]}
     is_ours = is_our_origin(headers.get(b"origin", ""), host=headers.get(b"host", ""))
-    await (authenticated if is_ours else refuse)(scope, receive, send)
+    try:
+        await (authenticated if is_ours else refuse)(scope, receive, send)
+    except Error as error:
+        if not is_outage(error):
+            raise
+        await send({"type": "websocket.close"})  # The page keeps trying.
 
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:

@@ -87,6 +87,7 @@ if _database.get("ENGINE") == "django.db.backends.sqlite3":
 elif _database.get("ENGINE") == "django.db.backends.postgresql":
     if not all(map(find_spec, ["psycopg_pool", "procrastinate", "redis"])):
         raise ImproperlyConfigured("PostgreSQL needs more packages. Install the playground with its `postgres` extra.")
+    _database["ENGINE"] = "playground.postgres"
     # Every request has a thread of its own, so only a pool bounds the number of connections.
     _database["CONN_HEALTH_CHECKS"] = True
     _options = _database.setdefault("OPTIONS", {})
@@ -94,7 +95,7 @@ elif _database.get("ENGINE") == "django.db.backends.postgresql":
     _options["pool"] = {
         "min_size": 1,
         "max_size": whole_number("PLAYGROUND_DATABASE_POOL", 20, least=4),
-        "reconnect_timeout": 4,
+        "reconnect_timeout": 1,
     }
     _options.setdefault("connect_timeout", 10)
     # A process that freezes inside a transaction must not keep its session locked.
@@ -103,7 +104,7 @@ elif _database.get("ENGINE") == "django.db.backends.postgresql":
 else:
     raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or sqlite://.")
 DATABASES = {"default": _database}
-ON_POSTGRESQL = _database["ENGINE"] == "django.db.backends.postgresql"
+ON_POSTGRESQL = _database["ENGINE"] == "playground.postgres"
 if ON_POSTGRESQL and REDIS_URL and urlsplit(REDIS_URL).scheme not in {"redis", "rediss", "unix"}:
     raise ImproperlyConfigured("REDIS_URL must start with redis://, rediss:// or unix://.")
 
@@ -214,7 +215,8 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "filters": {"outages": {"()": "playground.outages.OutagesInBrief"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["outages"]}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},

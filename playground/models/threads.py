@@ -11,14 +11,15 @@ from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
 from django.conf import settings
-from django.db import Error, InterfaceError, OperationalError, connection
+from django.db import Error, connection
 from django.urls import set_script_prefix
+
+from playground.outages import is_outage
+
+__all__ = ["db", "db_now", "is_outage"]
 
 P = ParamSpec("P")
 R = TypeVar("R")
-
-# A lost connection, a server that is stopping or starting, a deadlock, a transaction left idle, no free connection.
-PASSING_STATES = ("08", "57P", "40", "25P03", "53300")
 
 # On PostgreSQL they may have half of the connections. SQLite has one writer, so more threads would only wait.
 _threads = settings.DATABASES["default"]["OPTIONS"]["pool"]["max_size"] // 2 if settings.ON_POSTGRESQL else 4
@@ -35,19 +36,13 @@ def db_now(function: Callable[[], R]) -> R:
     return _pool.submit(_call, function).result()
 
 
-def is_outage(error: BaseException) -> bool:
-    """Whether PostgreSQL failed in a way that passes, so that the same work can succeed later."""
-    if not settings.ON_POSTGRESQL or not isinstance(error, Error):
-        return False
-    state = getattr(error.__cause__, "sqlstate", None)
-    return state.startswith(PASSING_STATES) if state else isinstance(error, OperationalError | InterfaceError)
-
-
 def _call(function: Callable[[], R]) -> R:
     # Each thread has a prefix of its own, and only request threads get theirs from Django.
     set_script_prefix(settings.FORCE_SCRIPT_NAME or "/")
     if settings.ON_POSTGRESQL:
-        _drop_if_closed(connection)
+        postgres: Any = connection
+        postgres.patient = True
+        _drop_if_closed(postgres)
     try:
         return function()
     except Error:

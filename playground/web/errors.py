@@ -10,7 +10,10 @@ from django.template.loader import render_to_string
 
 from playground.domain import disks
 from playground.domain.errors import Refusal
+from playground.outages import is_outage
 
+FOR_PROGRAMS = ("/api/", "/hooks/", "/healthz")
+RETRY_SECONDS = 5
 HEADLINES = {
     400: "That request could not be used",
     403: "You can't do that",
@@ -20,13 +23,14 @@ HEADLINES = {
     422: "That can't be used",
     429: "Too many tries",
     500: "Something broke on our side",
+    503: "The playground can't answer just now",
     507: "That was not saved",
 }
 
 
 def error_response(request: HttpRequest, status: int, detail: str) -> HttpResponse:
     detail = detail.encode(errors="replace").decode()
-    if request.path_info.startswith("/api/"):
+    if request.path_info.startswith(FOR_PROGRAMS):
         return JsonResponse({"detail": detail}, status=status)
     if "HX-Request" in request.headers:
         return HttpResponse(detail, status=status, content_type="text/plain; charset=utf-8")
@@ -72,7 +76,15 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     )
 
 
+def database_away(request: HttpRequest) -> HttpResponse:
+    response = error_response(request, 503, "The database is not answering. Try again in a few seconds.")
+    response["Retry-After"] = RETRY_SECONDS
+    return response
+
+
 def server_error(request: HttpRequest) -> HttpResponse:
     if disks.is_disk_full(sys.exception()):
         return error_response(request, 507, f"{disks.HEADLINE}. {disks.ADVICE}")
+    if is_outage(sys.exception()):
+        return database_away(request)
     return error_response(request, 500, "The cause is in the server's log. Try again in a moment.")

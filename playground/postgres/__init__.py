@@ -1,0 +1,1 @@
+"""Our database backend for PostgreSQL. Django looks for it in `base`. It needs the `postgres` extra."""
