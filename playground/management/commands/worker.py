@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
-from django.db import connections
+from django.db import connection, connections
 
 from playground.bus.relay import relaying
 from playground.management.database import prepare_database, reach_postgres
@@ -26,7 +26,7 @@ class Command(BaseCommand):
             raise CommandError("A worker needs PostgreSQL: set DATABASE_URL. On SQLite, `serve` runs turns itself.")
         if check:
             reach_postgres()
-            if not last_heartbeat()[1]:
+            if "procrastinate_workers" not in connection.introspection.table_names() or not last_heartbeat()[1]:
                 raise CommandError("No worker is running.")
             return
         prepare_database()

@@ -1,7 +1,8 @@
-"""Procrastinate stops its worker at the first failed query. This connector waits for the database to come back."""
+"""Procrastinate stops its worker at the first failed query. This connector waits out an outage or a full disk."""
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from typing import Any, TypeVar
@@ -11,11 +12,13 @@ from procrastinate import PsycopgConnector
 from procrastinate.contrib.django.utils import connector_params
 from procrastinate.exceptions import ConnectorException
 
-from playground.models.threads import PASSING_STATES
+from playground.domain.disks import is_disk_full
+from playground.outages import PASSING_STATES
 
 logger = logging.getLogger(__name__)
 
 RETRY_SECONDS = 0.5
+CALM_SECONDS = 5
 
 R = TypeVar("R")
 
@@ -26,7 +29,7 @@ class PatientConnector(PsycopgConnector):
         self.outages = 0
         """Grows with each failed attempt. After one, a statement may have taken effect twice."""
         self.patient = True
-        self._away = False
+        self._failed_at: float | None = None
 
     async def execute_query_async(self, query: Any, **arguments: Any) -> None:
         await self._persist(partial(super().execute_query_async, query, **arguments))
@@ -47,19 +50,27 @@ class PatientConnector(PsycopgConnector):
             except ConnectorException as error:
                 if not self.patient or not _passes(error):
                     raise
-                if not self._away:
-                    logger.warning("PostgreSQL can't be reached; the worker waits for it: %s", error.__cause__)
-                self._away, self.outages = True, self.outages + 1
+                self.outages += 1
+                self._note(" ".join(str(error.__cause__).split()))
                 await asyncio.sleep(RETRY_SECONDS)
             else:
-                if self._away:
-                    logger.warning("PostgreSQL is back")
-                self._away = False
+                self._note("")
                 return result
+
+    def _note(self, trouble: str) -> None:
+        """On a full disk some statements fail and others don't, so one success is not yet the end of it."""
+        now = time.monotonic()
+        if trouble:
+            if self._failed_at is None:
+                logger.warning("The worker waits for PostgreSQL: %s", trouble)
+            self._failed_at = now
+        elif self._failed_at is not None and now - self._failed_at > CALM_SECONDS:
+            logger.warning("The worker has PostgreSQL back")
+            self._failed_at = None
 
 
 def _passes(error: ConnectorException) -> bool:
     cause = error.__cause__
     if state := getattr(cause, "sqlstate", None):
-        return bool(state.startswith(PASSING_STATES))
+        return bool(state.startswith(PASSING_STATES)) or is_disk_full(cause)
     return isinstance(cause, psycopg.OperationalError | psycopg.InterfaceError)

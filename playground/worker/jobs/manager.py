@@ -1,15 +1,21 @@
 """Keeps a worker from touching a job that is no longer its own, and from forgetting one that is."""
 
 import asyncio
+import math
+import time
 from collections.abc import Iterable
-from contextlib import suppress
+from functools import partial
 from typing import Any
 
+from django.conf import settings
 from procrastinate.exceptions import ConnectorException
 from procrastinate.jobs import Job, Status
 from procrastinate.manager import JobManager
 
 from playground.worker.jobs.connector import PatientConnector
+
+BACKGROUND = "background"
+"""The queue of all but turns."""
 
 
 class CarefulManager(JobManager):
@@ -18,30 +24,48 @@ class CarefulManager(JobManager):
     def __init__(self, connector: PatientConnector) -> None:
         super().__init__(connector)
         self.registered = asyncio.Event()
-        self.in_hand: set[tuple[int | None, int]] = set()
-        """The id and attempt number of each job that this process is running."""
+        self.in_hand: dict[tuple[int | None, int], str] = {}
+        """The queue of each job that this process is running, by its id and attempt number."""
         self._notices = self._outages = 0
+        self._has_unsettled = False
+        self._wake: Any = None
+        self._beat_at, self._late_at = time.monotonic(), -math.inf
 
     async def register_worker(self) -> int:
         worker_id = await super().register_worker()
+        self._beat_at = time.monotonic()
         self.registered.set()
         return worker_id
+
+    async def update_heartbeat(self, worker_id: int) -> None:
+        await super().update_heartbeat(worker_id)
+        self.was_cut_off()
+        self._beat_at = time.monotonic()
+
+    def was_cut_off(self) -> bool:
+        """Whether our own heartbeat was late just now. What held it up may have held up every worker's."""
+        now, limit = time.monotonic(), settings.PLAYGROUND_WORKER_TIMEOUT / 2
+        if now - self._beat_at > limit:
+            self._late_at = now
+        return now - self._late_at < limit
 
     async def listen_for_jobs(self, *, on_notification: Any, queues: Iterable[str] | None = None) -> None:
         async def count(**notice: Any) -> None:
             self._notices += 1
             await on_notification(**notice)
 
+        self._wake = partial(count, channel="", notification={"type": "job_inserted"})
         await super().listen_for_jobs(on_notification=count, queues=queues)
 
     async def fetch_job(self, queues: Iterable[str] | None, worker_id: int) -> Job | None:
-        if self._outages != self.connector.outages:
-            self._outages = self.connector.outages
+        if self._has_unsettled or self._outages != self.connector.outages:
+            self._has_unsettled, self._outages = False, self.connector.outages
             await self._return_unseen(worker_id)
         while True:
             notices = self._notices
-            if job := await super().fetch_job(queues, worker_id):
-                self.in_hand.add((job.id, job.attempts))
+            # A worker that is full of turns still fires schedules and sweeps.
+            if job := await super().fetch_job([BACKGROUND] if self._is_full() else queues, worker_id):
+                self.in_hand[job.id, job.attempts] = job.queue
                 return job
             # Procrastinate forgets a notice that comes during an empty fetch, and the job would wait for the next poll.
             if notices == self._notices:
@@ -56,13 +80,20 @@ class CarefulManager(JobManager):
     async def _settle(self, job: Job, change: Any, *args: Any, **kwargs: Any) -> None:
         """A worker that wakes from a pause would otherwise finish the job that another is now running."""
         try:
-            # The error is that the job has gone in the meantime. If it is the database, the sweep gets the job.
-            with suppress(ConnectorException):
-                rows = await self.list_jobs_async(id=job.id, status=Status.DOING.value)
-                if any(row.attempts == job.attempts for row in rows):
-                    await change(job, *args, **kwargs)
+            rows = await self.list_jobs_async(id=job.id, status=Status.DOING.value)
+            if any(row.attempts == job.attempts for row in rows):
+                await change(job, *args, **kwargs)
+        except ConnectorException:
+            # Most often the job has gone in the meantime. If not, no sweep takes it from a worker that is alive.
+            self._has_unsettled = True
         finally:
-            self.in_hand.discard((job.id, job.attempts))
+            was_full = self._is_full()
+            self.in_hand.pop((job.id, job.attempts), None)
+        if was_full and self._wake:
+            await self._wake()
+
+    def _is_full(self) -> bool:
+        return sum(queue != BACKGROUND for queue in self.in_hand.values()) >= int(settings.PLAYGROUND_WORKER_TURNS)
 
     async def _return_unseen(self, worker_id: int) -> None:
         """A fetch can commit and its answer be lost. The job would stay with a live worker that never runs it."""

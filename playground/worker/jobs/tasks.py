@@ -9,11 +9,12 @@ from procrastinate import App, JobContext, RetryStrategy
 
 from playground.bus.jobs import ADVANCE, dispatch
 from playground.discovery import modules_of
-from playground.models.threads import db, is_outage
+from playground.models.threads import db
+from playground.outages import is_outage
 from playground.queries.workers import database_uptime, has_newer_job, turns_without_jobs
 from playground.worker.advance import advance
 from playground.worker.draining import Drained
-from playground.worker.jobs.manager import CarefulManager
+from playground.worker.jobs.manager import BACKGROUND, CarefulManager
 from playground.worker.periodic import Periodic
 
 logger = logging.getLogger(__name__)
@@ -38,8 +39,8 @@ def cron_for(seconds: float) -> str:
 
 async def sweep(manager: CarefulManager) -> None:
     timeout = settings.PLAYGROUND_WORKER_TIMEOUT
-    # While the database was down, live workers could not send heartbeats either.
-    if await db(database_uptime) > timeout:
+    # While the database was down, full or out of reach, live workers could not send heartbeats either.
+    if not manager.was_cut_off() and await db(database_uptime) > timeout:
         for job in await manager.get_stalled_jobs(seconds_since_heartbeat=timeout):
             if (job.id, job.attempts) not in manager.in_hand:
                 if job.task_name == ADVANCE:
@@ -82,5 +83,5 @@ def _add_periodic(app: App, name: str, periodic: Periodic) -> None:
             busy = False
 
     # Ahead of turns, so that a long queue does not hold up deadlines or the sweep.
-    task = app.task(name=f"periodic:{name}", queueing_lock=name, priority=1)(run)
+    task = app.task(name=f"periodic:{name}", queue=BACKGROUND, queueing_lock=name, priority=1)(run)
     app.periodic(cron=cron_for(periodic.seconds))(task)

@@ -31,7 +31,8 @@ class JobWorker:
         self._stopping = False
         self._worker: Any = Worker(
             self._app,
-            concurrency=settings.PLAYGROUND_WORKER_TURNS,
+            # The manager limits the turns. The rest is for background work.
+            concurrency=settings.PLAYGROUND_WORKER_TURNS + len(self._app.periodic_registry.periodic_tasks) + 1,
             fetch_job_polling_interval=POLL_SECONDS,
             delete_jobs="always",
             install_signal_handlers=False,
