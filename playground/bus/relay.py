@@ -13,7 +13,7 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 
-from playground.bus.nudges import LOG, SIGNAL
+from playground.bus.nudges import LOG, SIGNAL, SIGNALS
 from playground.bus.topics import publish_here, set_relay, subscribed_topics
 
 logger = logging.getLogger(__name__)
@@ -22,7 +22,6 @@ RETRY_SECONDS = 0.5
 PING_SECONDS = 5
 SILENCE_SECONDS = 15
 BACKLOG = 10_000
-SIGNALS = ("sessions", "agent", "grants", "conditions")
 
 _running: list["RedisRelay"] = []
 
