@@ -27,7 +27,13 @@ services:
     <<: *playground
     command: [serve, --no-worker, --no-browser, --host, 0.0.0.0]
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz', timeout=5)"]
+      test:
+        - CMD
+        - python
+        - -c
+        - | # not through a proxy that .env names for the model
+          from urllib.request import ProxyHandler, build_opener
+          build_opener(ProxyHandler({})).open("http://127.0.0.1:8000/healthz", timeout=8)
       interval: 10s
       start_period: 60s
 
@@ -53,7 +59,7 @@ services:
     command: [postgres, -c, max_connections=200]
     environment:
       POSTGRES_USER: playground
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Put POSTGRES_PASSWORD in .env}
     volumes:
       - postgres:/var/lib/postgresql/data
     healthcheck:
