@@ -63,10 +63,10 @@ def manage(env, *arguments):
 
 
 class Cluster:
-    def __init__(self, folder, model, worker_timeout):
+    def __init__(self, folder, model, worker_timeout, tls):
         self.folder, self.model, self.worker_timeout = folder, model, worker_timeout
-        self.nginx, self.redis, self.postgres = Nginx(folder), Redis(folder), Postgres(folder)
-        self.url = f"http://127.0.0.1:{self.nginx.port}{PREFIX}"
+        self.nginx, self.redis, self.postgres = Nginx(folder, tls), Redis(folder), Postgres(folder)
+        self.url = self.nginx.url + PREFIX
         self.env = {
             "PATH": os.environ["PATH"],
             "PLAYGROUND_HOME": str(folder / "home"),
@@ -107,12 +107,12 @@ class Cluster:
 
 
 @contextmanager
-def running_cluster(folder, worker_timeout=30):
+def running_cluster(folder, worker_timeout=30, tls=False):
     """For a test, which is skipped where a program is missing."""
     pytest.importorskip("procrastinate", reason="It needs the `postgres` extra.")
     with ScriptedModel() as model:
         try:
-            cluster = Cluster(folder, model, worker_timeout)
+            cluster = Cluster(folder, model, worker_timeout, tls)
         except Missing as missing:
             pytest.skip(str(missing))
         with cluster.running():

@@ -6,6 +6,7 @@
 import os
 import pwd
 import random
+import re
 import shutil
 import signal
 import socket
@@ -134,16 +135,29 @@ class Redis(Process):
         self.url = f"redis://127.0.0.1:{self.port}"
 
 
+def self_signed(folder):
+    certificate, key = str(folder / "fullchain.pem"), str(folder / "privkey.pem")
+    command = [program("openssl", "openssl"), "req", "-x509", "-nodes", "-keyout", key, "-out", certificate]
+    command += ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-subj", "/CN=playground"]
+    subprocess.run([*command, "-addext", "subjectAltName=IP:127.0.0.1"], check=True, capture_output=True)
+    return certificate
+
+
 class Nginx(Process):
     """With the configuration that the project ships, pointed at these ports."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, tls=False):
         super().__init__("nginx", folder)
-        self.folder = folder
+        self.folder, self.certificate = folder, self_signed(folder) if tls else None
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
         self.command = [program("nginx", "nginx-light"), "-p", str(folder), "-c", "nginx.conf", "-e", "stderr"]
 
     def point_at(self, ports):
-        site = (ROOT / "deploy/nginx.conf").read_text().replace("listen 8080;", f"listen 127.0.0.1:{self.port};")
+        site = (ROOT / "deploy/nginx.conf").read_text()
+        if self.certificate:
+            site = re.sub(r"# (?=listen|ssl_)", "", site.replace("listen 8080;", ""))
+            site = site.replace("/etc/nginx/tls", str(self.folder))
+        site = re.sub(r"listen \d+", f"listen 127.0.0.1:{self.port}", site)
         site = site.replace("server web:8000", "SERVER")
         line = next(line for line in site.splitlines() if "SERVER" in line)
         site = site.replace(line, "\n".join(line.replace("SERVER", f"server 127.0.0.1:{port}") for port in ports))
