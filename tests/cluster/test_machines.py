@@ -107,7 +107,7 @@ def test_pages_files_the_socket_and_share_links_work_behind_nginx_with_tls_under
 
 
 def test_behind_tls_a_password_signs_in_with_secure_cookies_and_a_post_needs_its_token(cluster):
-    password = PBKDF2PasswordHasher().encode("made-up-password", "salt")
+    password = PBKDF2PasswordHasher().encode("made-up-password", "salt", iterations=1)
     columns = "username, password, first_name, last_name, email, is_active, is_staff, is_superuser, date_joined"
     cluster.postgres.query(
         f"INSERT INTO auth_user ({columns}) VALUES ('ada', '{password}', '', '', '', true, false, false, now())"
