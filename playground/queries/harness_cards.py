@@ -69,7 +69,7 @@ def _outside_card(user: User, profile: Profile, draft: AgentConfig) -> Card:
         card.status, card.fix = "Not installed", profile.install
         card.advice = "Install it on the server, with Node 22.19 or later:"
         if not profile.install:
-            card.advice = f"{shlex.quote(program)} was not found on the server. Install it, or correct the command."
+            card.advice = f"{shlex.quote(program)} was not found on the server. Install it, or add the harness anew."
     elif (signed_in := _has_stored_key(user, profile, draft) or checks.is_signed_in(profile)) is False:
         card.status, card.advice, card.fix = "Not signed in", "Sign in as the server's user:", profile.sign_in
     else:

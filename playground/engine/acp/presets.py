@@ -33,7 +33,9 @@ class Profile:
     """Whose models we can ask it to use. With none, it always picks its own."""
     ask_mode: str = ""
     """The session mode in which it asks the most."""
-    ungated: str = "Only the calls that it asks about pass the gate. Any other is marked “ran without asking”."
+    ungated: str = (
+        "Only the calls that it asks about pass the gate. Any other that it reports is marked “ran without asking”."
+    )
     undeniable: tuple[str, ...] = ()
     """Built-in tools that it may run unasked, so that neither a rule nor a missing toolset can stop them."""
     notes: Literal["interrupt", "file", "prompt", "later"] = "later"
