@@ -7,9 +7,10 @@ import os
 import signal
 import threading
 from collections.abc import Callable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from typing import Any
 
+from autobahn.exception import Disconnected
 from daphne import server as daphne  # It installs Twisted's reactor, so it comes before the rest of Daphne.
 from daphne.endpoints import build_endpoint_description_strings
 from daphne.http_protocol import WebRequest
@@ -84,8 +85,9 @@ class Server(daphne.Server):  # type: ignore[misc]
         self.loop.call_soon_threadsafe(self._stopping.set)
 
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
-        await super().handle_reply(protocol, message)
-        await keep_pace(protocol, message)
+        with suppress(Disconnected):  # The page has said goodbye, and its consumer is about to hear of that.
+            await super().handle_reply(protocol, message)
+            await keep_pace(protocol, message)
 
     def listen_success(self, port: Any) -> None:
         super().listen_success(port)

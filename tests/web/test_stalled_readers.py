@@ -61,3 +61,22 @@ def test_a_reader_that_pauses_gets_the_latest_and_not_a_backlog(server, chat):
             assert data
 
     assert received.count(b"number") < 20
+
+
+def test_news_for_a_socket_that_is_closing_is_no_error(server, chat, caplog, monkeypatch):
+    sockets, topic = [], session_topic(chat.session.pk)
+
+    async def note(protocol, message):
+        sockets.append(protocol)
+
+    async def close_and_publish():
+        sockets[0].sendClose()
+        publish(topic, f"{PROGRESS}call", "late")
+
+    monkeypatch.setattr("playground.server.keep_pace", note)
+    with stalled_reader(server, chat):
+        eventually(lambda: len(sockets) == 2)  # accepted, and sent its first frame
+        server.run(close_and_publish())
+        eventually(lambda: topic not in _subscribers)
+
+    assert [record.getMessage() for record in caplog.records if record.levelname == "ERROR"] == []
