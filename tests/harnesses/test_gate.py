@@ -1,6 +1,7 @@
 """Our gate decides, whatever a harness says."""
 
 import pytest
+from django.contrib.auth.models import User
 
 from playground.actions.decisions import approve_call
 from playground.actions.grants import revoke_grant
@@ -226,3 +227,15 @@ def test_the_note_on_a_denial_goes_with_the_next_message(outside, puppet):
     note = puppet.prompts[1][-2]  # With workers the process is a new one, and its instructions come first.
     assert "Use the bin" in note
     assert following.row.steps.get().settings["also_sent"] == [note]
+
+
+def test_an_allowed_call_does_not_run_for_a_user_who_was_demoted_during_the_turn(outside, puppet):
+    puppet.plays([*call("a", **shell("ls")), DONE])
+    turn = outside.send()
+    waiting = turn.waiting_call()
+    User.objects.filter(pk=outside.user.pk).update(is_staff=False)
+
+    approve_call(waiting, by=outside.user)
+
+    assert "Only staff" in turn.failed().errors[0].data["detail"]
+    assert "allow-once" not in puppet.choices
