@@ -11,7 +11,7 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from django.contrib.auth.models import User
 from django.urls import path
 
-from playground.bus.nudges import LOG, PROGRESS, SIGNAL, TEXT
+from playground.bus.nudges import LOG, PROGRESS, SIGNAL, SIGNALS, TEXT
 from playground.bus.topics import Subscription, session_topic, subscribe, user_topic
 from playground.domain.errors import NotFound
 from playground.models.threads import db
@@ -41,13 +41,13 @@ class PageConsumer(AsyncWebsocketConsumer):
         self.user: User = scope["user"]
         self.sign_in = SignIn(self.user.pk, self.user.password, scope["session"].session_key)
         self.texts = LiveTexts()
+        query = {name: values[0] for name, values in parse_qs(scope["query_string"].decode("latin-1")).items()}
         if session_id := scope["url_route"]["kwargs"].get("session_id"):
-            query = {name: values[0] for name, values in parse_qs(scope["query_string"].decode("latin-1")).items()}
             after = query.get("after", "")
             seq = int(after) if after.isdecimal() and len(after) < 10 else 0
             self.feed = Feed(self.user, session_id, "build" if query.get("mode") == "build" else "chat", seq)
         await self.accept()
-        self.pump = asyncio.create_task(self._pump())
+        self.pump = asyncio.create_task(self._pump(SIGNALS if "again" in query else ()))
 
     async def __call__(self, *args: Any) -> None:
         try:
@@ -56,11 +56,11 @@ class PageConsumer(AsyncWebsocketConsumer):
             if self.pump:
                 self.pump.cancel()
 
-    async def _pump(self) -> None:
+    async def _pump(self, missed: tuple[str, ...]) -> None:
         topics = [user_topic(self.user.pk), *([session_topic(self.feed.session_id)] if self.feed else [])]
         try:
             with subscribe(*topics) as subscription:
-                await self._relay({LOG: None})
+                await self._relay(dict.fromkeys([LOG, *(SIGNAL + name for name in missed)]))
                 while True:
                     await self._relay(await self._next(subscription))
         except SignedOut:

@@ -1,5 +1,4 @@
 // Subscribes to changes. After a break it reconnects from the last seq that it saw, and the server fills the gap.
-const SIGNALS = ["sessions", "agent", "grants", "conditions"];
 const SIGNED_OUT = 4401;
 const GONE = 4404;
 
@@ -13,12 +12,13 @@ export function connect(page) {
     if (socket && socket.readyState <= WebSocket.OPEN) return;
     const url = new URL(page.dataset.socket, location.href.replace(/^http/, "ws"));
     if (page.dataset.seq) url.search = new URLSearchParams({ after: page.dataset.seq, mode: page.dataset.mode });
+    // Signals are not logged, so after a break the server sends one of each.
+    if (wasOpen) url.searchParams.set("again", "1");
     socket = Object.assign(new WebSocket(url), { onopen, onmessage, onclose });
   }
 
   function onopen() {
-    // Signals are not logged, so any that came while there was no socket are assumed.
-    for (const name of wasOpen ? SIGNALS : ["sessions"]) emit(`changed:${name}`);
+    if (!wasOpen) emit("changed:sessions");
     wasOpen = true;
     page.dataset.live = "true";
     emit("connection", true);

@@ -51,12 +51,14 @@ def test_a_lost_connection_shows_and_is_repaired_with_no_gap_or_repeat(page, cha
 
     page.context.set_offline(True)
     expect(page.get_by_text("Connection lost")).to_be_visible()
+    page.evaluate("addEventListener('changed:notes', () => window.notesAreRefreshed = true)")
     hold.release()
     chat.send("While away").completed()
     page.context.set_offline(False)
 
     expect(page.locator(".reply .prose")).to_have_text(["One, two, three.", "Second."])
     expect(page.get_by_text("Connection lost")).to_be_hidden()
+    assert page.evaluate("window.notesAreRefreshed")
     assert transcript_of(page) == transcript_of(live(page.reload() and page))
 
 
