@@ -1,6 +1,7 @@
 """Settings come from the environment. Importing this module writes nothing to disk."""
 
 import hashlib
+import logging
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -97,7 +98,9 @@ elif _database.get("ENGINE") == "django.db.backends.postgresql":
         "max_size": whole_number("PLAYGROUND_DATABASE_POOL", 20, least=4),
         "reconnect_timeout": 1,
     }
-    _options.setdefault("connect_timeout", 10)
+    # Left to the system, a database that falls silent would hold its queries for a quarter of an hour or more.
+    _silence = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 2, "tcp_user_timeout": 20_000}
+    _options.update({"connect_timeout": 10} | _silence | _options)
     # A process that freezes inside a transaction must not keep its session locked.
     _idle_limit = f"-c idle_in_transaction_session_timeout={PLAYGROUND_WORKER_TIMEOUT}s"
     _options["options"] = f"{_idle_limit} {_options.get('options', '')}".strip()
@@ -211,6 +214,9 @@ CSRF_TRUSTED_ORIGINS = [PLAYGROUND_ORIGIN] if PLAYGROUND_ORIGIN else []
 CSRF_FAILURE_VIEW = "playground.web.errors.csrf_failure"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
+_log_level = setting("PLAYGROUND_LOG_LEVEL", "WARNING").upper()
+if _log_level not in logging.getLevelNamesMapping():
+    raise ImproperlyConfigured(f"PLAYGROUND_LOG_LEVEL must be DEBUG, INFO, WARNING or ERROR, not {_log_level!r}.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -222,6 +228,6 @@ LOGGING = {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
         "psycopg.pool": {"level": "ERROR"},
-        "playground": {"level": setting("PLAYGROUND_LOG_LEVEL", "WARNING").upper()},
+        "playground": {"level": _log_level},
     },
 }

@@ -14,10 +14,6 @@ from django.conf import settings
 from django.db import Error, connection
 from django.urls import set_script_prefix
 
-from playground.outages import is_outage
-
-__all__ = ["db", "db_now", "is_outage"]
-
 P = ParamSpec("P")
 R = TypeVar("R")
 

@@ -20,7 +20,8 @@ from playground.domain import disks
 from playground.domain.config import NATIVE
 from playground.domain.errors import Invalid, Refusal
 from playground.domain.steps import ModelError
-from playground.models.threads import db, is_outage
+from playground.models.threads import db
+from playground.outages import is_outage
 from playground.queries.workers import still_holds
 from playground.worker import native
 from playground.worker.draining import Drained

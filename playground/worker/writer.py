@@ -18,7 +18,8 @@ from playground.domain.errors import NotFound
 from playground.domain.fences import ErrorBlock, ErrorSplitter
 from playground.domain.text import storable
 from playground.models.steps import Part
-from playground.models.threads import db, is_outage
+from playground.models.threads import db
+from playground.outages import is_outage
 
 FRAME_SECONDS = 0.045
 """Just under the frame in which a model's stream is read, so that its text is not held back twice."""

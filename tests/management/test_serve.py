@@ -115,6 +115,7 @@ def test_a_busy_port_is_named(home):
         (["token"], {"PLAYGROUND_HOME": __file__}, "as PLAYGROUND_HOME"),
         (["token"], {"PLAYGROUND_URL": "agents.example"}, "PLAYGROUND_URL must look like"),
         (["token"], {"DATABASE_URL": "mysql://x"}, "DATABASE_URL must start with"),
+        (["token"], {"PLAYGROUND_LOG_LEVEL": "loud"}, "PLAYGROUND_LOG_LEVEL must be"),
     ],
 )
 def test_a_mistake_gets_one_line_that_names_it(home, arguments, variables, cause):

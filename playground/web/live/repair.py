@@ -18,7 +18,8 @@ from playground.domain.states import ACTIVE_TURN
 from playground.models.events import Event
 from playground.models.sessions import Session
 from playground.models.steps import Part
-from playground.models.threads import db, is_outage
+from playground.models.threads import db
+from playground.outages import is_outage
 
 logger = logging.getLogger(__name__)
 
