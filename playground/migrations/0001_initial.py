@@ -508,7 +508,7 @@ class Migration(migrations.Migration):
                 ('state', models.CharField(default='pending', max_length=10)),
                 ('waits_for', models.CharField(blank=True, max_length=10)),
                 ('live', models.BooleanField(default=False, help_text='A process waits on the user, and the wait ends with it.')),
-                ('parked_until', models.DateTimeField(db_index=True, null=True)),
+                ('parked_until', models.DateTimeField(null=True)),
                 ('preview', playground.models.ordered.OrderedJSONField(default=dict)),
                 ('schema', playground.models.ordered.OrderedJSONField(help_text="For checking edits. Without it, arguments can't be edited.", null=True)),
                 ('grantable', models.BooleanField(default=False)),
@@ -779,6 +779,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='toolcall',
             index=models.Index(condition=models.Q(('state', 'waiting')), fields=['session'], name='waiting_calls'),
+        ),
+        migrations.AddIndex(
+            model_name='toolcall',
+            index=models.Index(condition=models.Q(('parked_until__isnull', False)), fields=['parked_until'], name='parked_calls'),
         ),
         migrations.AddConstraint(
             model_name='storedmessage',
