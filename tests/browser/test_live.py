@@ -10,6 +10,13 @@ from tests.fixtures.browser import button, live, row, say, settled, transcript_o
 REPLY = "# Title\n\n1. loose\n\n2. list\n\nSee [the docs][ref].\n\n```python\nx = 1\n```\n\n[ref]: http://localhost/x\n"
 
 
+def caught_up(page, chat):
+    """A frame can hold rows that are newer than its seq. The next one brings the rest of that change."""
+    chat.session.refresh_from_db()
+    page.locator(f"[data-live=true][data-seq='{chat.session.seq}']").wait_for(state="attached")
+    return page
+
+
 def test_a_reload_and_a_second_tab_in_mid_stream_show_the_start_and_go_on(page, visit, chat, model):
     hold = model.says_and_holds("The start **of it** all", then=", and the end.")
     say(page, "Go")
@@ -37,7 +44,7 @@ def test_a_live_page_ends_equal_to_a_fresh_load_in_both_modes(visit, chat, model
 
     for page in pages:
         settled(page)
-        seen = transcript_of(page)
+        seen = transcript_of(caught_up(page, chat))
         assert seen == transcript_of(live(page.reload() and page))
         assert "Cut sho" not in seen
         assert ">the docs</a>" in seen
@@ -59,7 +66,7 @@ def test_a_lost_connection_shows_and_is_repaired_with_no_gap_or_repeat(page, cha
     expect(page.locator(".reply .prose")).to_have_text(["One, two, three.", "Second."])
     expect(page.get_by_text("Connection lost")).to_be_hidden()
     assert page.evaluate("window.notesAreRefreshed")
-    assert transcript_of(page) == transcript_of(live(page.reload() and page))
+    assert transcript_of(caught_up(page, chat)) == transcript_of(live(page.reload() and page))
 
 
 def test_swaps_keep_an_open_row_the_selection_and_the_focus(page, model, workspace):
