@@ -20,6 +20,9 @@ from playground.actions.sign_in import begin_attempt, forgive_attempts, use_link
 from playground.domain.errors import Forbidden, TooMany
 from playground.web.requests import PageRequest
 
+SIGNED_OUT = f"{settings.SESSION_COOKIE_NAME}-ended"
+"""Has the sign-in page clear this browser's drafts. A message would be lost to a request that was still under way."""
+
 
 def address_of(request: HttpRequest) -> str:
     """Behind a proxy, the address that the proxy added last. The earlier ones are the client's own claims."""
@@ -46,6 +49,10 @@ class SignIn(LoginView):
     template_name = "accounts/sign_in.html"
     form_class = SignInForm
 
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        just_left = SIGNED_OUT in self.request.COOKIES and not self.request.user.is_authenticated
+        return super().get_context_data(signed_out=just_left, **kwargs)
+
     def form_invalid(self, form: BaseForm) -> HttpResponse:
         status = 429 if form.has_error("__all__", "throttled") else 200
         return self.render_to_response(self.get_context_data(form=form), status=status)
@@ -54,8 +61,8 @@ class SignIn(LoginView):
 class SignOut(LogoutView):
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         response = super().post(request, *args, **kwargs)
-        # The sign-in page knows it by its tag, and clears this browser's drafts.
-        messages.info(request, "You are signed out.", extra_tags="signed-out")
+        path, secure = settings.SESSION_COOKIE_PATH, settings.SESSION_COOKIE_SECURE
+        response.set_cookie(SIGNED_OUT, "1", max_age=60, path=path, secure=secure, httponly=True, samesite="Lax")
         return response
 
 

@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from django.conf import settings
 from django.contrib.auth import get_user
 from django.contrib.auth.models import User
 from django.db import connection
@@ -140,3 +141,13 @@ def test_the_password_page_is_no_place_to_guess_the_old_password(client, ada):
     statuses = [client.post("/account/password", {"old_password": "wrong"}).status_code for _ in range(6)]
 
     assert statuses == [200] * 5 + [429]
+
+
+def test_the_sign_in_page_knows_of_a_sign_out_even_if_another_request_clears_the_session_cookie(client, owner):
+    client.force_login(owner)
+    assert b"signed_out" not in client.get("/login").content
+
+    client.post("/logout")
+    client.cookies.pop(settings.SESSION_COOKIE_NAME)
+
+    assert b"signed_out" in client.get("/login").content
