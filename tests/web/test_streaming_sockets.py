@@ -13,6 +13,7 @@ from playground.bus.topics import session_topic
 from playground.models.steps import Part
 from playground.web.live import repair, sign_ins
 from playground.web.socket import SIGNED_OUT
+from playground.web.text.streaming import StreamingMarkdown
 from playground.worker import writer
 from tests.fixtures.chat import eventually
 from tests.fixtures.sockets import read_until, reader
@@ -92,12 +93,15 @@ def test_the_repair_redraws_a_page_for_a_change_but_not_for_more_text(chat, mode
 
 def test_storing_text_does_not_send_a_page_to_the_database(server, chat, model, monkeypatch):
     monkeypatch.setattr(writer, "FRAME_SECONDS", 0.5)  # so that each store holds text that no frame has had
-    model.says([*(f"word{number} " for number in range(30)), Hold()], delay=0.02)
-    chat.send()
-    eventually(Part.objects.exists)
+    taken, receive = [], StreamingMarkdown.receive
+    monkeypatch.setattr(StreamingMarkdown, "receive", lambda *given: taken.append(receive(*given)) or taken[-1])
+    monkeypatch.setattr(repair, "publish_here", lambda *_: None)
+    start = Hold()
+    model.says(["Start ", start, *(f"word{number} " for number in range(40)), Hold()], delay=0.02)
     with reader(server, chat) as page:
-        frames = [page.recv(60)]
-        while "word29" not in frames[-1]:
-            frames.append(page.recv(60))
+        chat.send()
+        read_until(page, "Start")
+        start.release()
+        read_until(page, "word39")
 
-    assert sum('"seq":' in frame for frame in frames) <= 2  # on connecting, and for the text's start
+    assert set(taken) == {True}
