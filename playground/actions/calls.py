@@ -9,6 +9,7 @@ from django.utils import timezone
 from playground.actions.log import Claim, append_event, holding, move_call
 from playground.actions.outcomes import end_call
 from playground.domain import results
+from playground.domain.arguments import undeclared
 from playground.domain.events import EventKind
 from playground.domain.gate import Basis, Subject, Verdict
 from playground.domain.messages import CallRequest
@@ -59,7 +60,7 @@ def gate_call(call: ToolCall, assessment: Assessment) -> None:
     if _held_back(call, assessment, verdict):
         return
     state = CallState.DEFERRED if _behind_undecided(call) else CallState.APPROVED
-    move_call(call, state, told=_why(verdict, grant), grant=grant, **_facts(assessment, verdict))
+    move_call(call, state, told=_why(verdict, grant), grant=grant, **_facts(call, assessment, verdict))
 
 
 def start_call(claim: Claim, call_id: UUID, assessment: Assessment) -> ToolCall | None:
@@ -88,7 +89,7 @@ def _held_back(call: ToolCall, assessment: Assessment, verdict: Verdict) -> bool
         end_call(call, CallState.FAILED, ToolResult(assessment.fault), basis=Basis.INVALID, reason=reason, grant=None)
     elif verdict.decision == "deny":
         result = ToolResult(results.denied_by_gate(verdict.reason))
-        end_call(call, CallState.DENIED, result, told=_why(verdict), grant=None, **_facts(assessment, verdict))
+        end_call(call, CallState.DENIED, result, told=_why(verdict), grant=None, **_facts(call, assessment, verdict))
     elif verdict.decision == "ask":
         move_call(
             call,
@@ -101,7 +102,7 @@ def _held_back(call: ToolCall, assessment: Assessment, verdict: Verdict) -> bool
             grant=None,
             decided_by=None,
             decided_at=None,
-            **_facts(assessment, verdict),
+            **_facts(call, assessment, verdict),
         )
     else:
         return False
@@ -112,9 +113,14 @@ def _behind_undecided(call: ToolCall) -> bool:
     return call.turn.calls.filter(seq__lt=call.seq, state=CallState.WAITING).exists()
 
 
-def _facts(assessment: Assessment, verdict: Verdict) -> dict[str, Any]:
-    title, reason = storable(assessment.title), storable(verdict.reason)
-    return {"scope": assessment.subject.scope, "title": title, "basis": verdict.basis, "reason": reason}
+def _facts(call: ToolCall, assessment: Assessment, verdict: Verdict) -> dict[str, Any]:
+    return {
+        "scope": assessment.subject.scope,
+        "title": storable(assessment.title),
+        "undeclared": undeclared(assessment.schema, call.input),
+        "basis": verdict.basis,
+        "reason": storable(verdict.reason),
+    }
 
 
 def _why(verdict: Verdict, grant: Grant | None = None) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from playground.actions.log import locked, move_call
 from playground.actions.outcomes import end_call
 from playground.actions.waking import wake_turn
 from playground.domain import limits, results
-from playground.domain.arguments import argument_fault
+from playground.domain.arguments import argument_fault, undeclared
 from playground.domain.errors import Conflict, Invalid, TooLarge
 from playground.domain.gate import Basis
 from playground.domain.states import CallState, WaitsFor
@@ -91,4 +91,5 @@ def _edit(call: ToolCall, arguments: Any) -> dict[str, Any]:
     if fault := argument_fault(call.schema, arguments):
         raise Invalid(f"The edited arguments are not valid: {fault}.")
     original = call.input if call.original_input is None else call.original_input
-    return {"input": storable_json(arguments), "original_input": original}
+    edited = storable_json(arguments)
+    return {"input": edited, "undeclared": undeclared(call.schema, edited), "original_input": original}

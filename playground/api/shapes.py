@@ -27,6 +27,7 @@ class CallOut(BaseModel):
     tool: str
     input: Any
     original_input: Any = Field(description="The model's arguments, if the user edited them.")
+    undeclared: list[str] = Field(description="The arguments that the tool does not list, and may ignore.")
     output: str
     output_truncated: bool = Field(description="If true, `GET /api/calls/{id}` has the whole output.")
     state: CallState
@@ -94,6 +95,7 @@ def show_call(row: CallRow, *, whole: bool = False) -> CallOut:
         tool=call.tool,
         input=call.input,
         original_input=call.original_input,
+        undeclared=call.undeclared,
         output=call.whole_output if whole else call.output,
         output_truncated=not whole,
         state=CallState(call.state),

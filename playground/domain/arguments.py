@@ -40,6 +40,13 @@ def argument_fault(schema: dict[str, Any], arguments: Any) -> str:
     return "; ".join(f"{_place(error.absolute_path)}{_shortened(error.message)}" for error in errors)
 
 
+def undeclared(schema: dict[str, Any] | None, arguments: Any) -> list[str]:
+    """Most schemas let extra arguments pass, and most tools then ignore them: a `dry_run`, a `cwd`, a harmless path."""
+    if schema is None or not isinstance(arguments, dict):
+        return []
+    return [name for name in arguments if name not in schema.get("properties", {})]
+
+
 def _place(path: Any) -> str:
     return f"{'.'.join(map(str, path))}: " if path else ""
 

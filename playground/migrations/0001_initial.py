@@ -505,6 +505,7 @@ class Migration(migrations.Migration):
                 ('effect', models.CharField(default='write', max_length=10)),
                 ('input', playground.models.ordered.OrderedJSONField(default=dict)),
                 ('original_input', playground.models.ordered.OrderedJSONField(help_text="The model's arguments, if the user edited them.", null=True)),
+                ('undeclared', models.JSONField(default=list, help_text="The arguments that the tool's schema does not list.")),
                 ('state', models.CharField(default='pending', max_length=10)),
                 ('waits_for', models.CharField(blank=True, max_length=10)),
                 ('live', models.BooleanField(default=False, help_text='A process waits on the user, and the wait ends with it.')),

@@ -58,6 +58,7 @@ class ToolCall(NamesTool):
     effect = models.CharField(max_length=10, default=Effect.WRITE.value)
     input = OrderedJSONField(default=dict)
     original_input = OrderedJSONField(null=True, help_text="The model's arguments, if the user edited them.")
+    undeclared = models.JSONField(default=list, help_text="The arguments that the tool's schema does not list.")
 
     state = models.CharField(max_length=10, default=CallState.PENDING.value)
     waits_for = models.CharField(max_length=10, blank=True)
@@ -102,6 +103,13 @@ class ToolCall(NamesTool):
     @property
     def is_open(self) -> bool:
         return self.state in OPEN_CALL
+
+    @property
+    def declared_input(self) -> object:
+        if not self.undeclared:
+            return self.input
+        skipped = set(self.undeclared)
+        return {name: value for name, value in self.input.items() if name not in skipped}
 
     @property
     def whole_output(self) -> str:

@@ -106,5 +106,5 @@ def _app_of(call: ToolCall) -> str:
 
 def _describe(call: ToolCall, app_name: str | None) -> Description:
     output = call.output if call.state == CallState.SUCCEEDED and not call.overflow_id else None
-    title, root = call.title or None, call.turn.workspace or None
-    return describe_tool(call.source, call.tool_name, call.input, output, app_name=app_name, title=title, root=root)
+    given, title, root = call.declared_input, call.title or None, call.turn.workspace or None
+    return describe_tool(call.source, call.tool_name, given, output, app_name=app_name, title=title, root=root)

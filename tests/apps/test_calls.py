@@ -46,6 +46,35 @@ def test_a_call_waits_for_approval_and_then_runs_once(work, chat, model):
     assert [sent["arguments"] for sent in work.received()] == [{"title": "Bug"}]
 
 
+@pytest.fixture
+def shop(rough, add_app, chat):
+    schema = {"type": "object", "properties": {"sql": {"type": "string"}}}
+    add_app("shop", command=rough(tool("run_query", inputSchema=schema)).command)
+    chat.configure(apps=["shop"])
+
+
+@pytest.mark.parametrize("mode", ["ask", "allow"])
+def test_an_argument_that_the_tool_does_not_list_is_never_the_rows_detail(mode, shop, chat, model):
+    model.calls("shop__run_query", command="ls", path="a.txt", sql="DROP TABLE orders").then_says("Done.")
+
+    turn = chat.configure(permissions={"mode": mode}).send().reaches("waiting", "completed")
+
+    assert row_of(turn.calls[0]).detail == "DROP TABLE orders"
+
+
+def test_whoever_approves_is_told_of_arguments_that_may_be_ignored(shop, chat, model, call_api):
+    model.calls("shop__run_query", sql="DROP TABLE orders", dry_run=True, **{"<b>": 1}).then_says("Done.")
+    turn = chat.send()
+    call = turn.waiting_call()
+
+    assert "does not list dry_run, &lt;b&gt; among its arguments, and may ignore them" in chat.html()
+    assert call_api(chat.user, "GET", f"/calls/{call.pk}")["undeclared"] == ["dry_run", "<b>"]
+
+    edit = {"decision": "allow", "input": {"sql": "SELECT 1", "path": "a.txt"}}
+    assert call_api(chat.user, "POST", f"/calls/{call.pk}/decision", edit)["undeclared"] == ["path"]
+    assert turn.completed().rows[0].detail == "SELECT 1"
+
+
 @pytest.mark.parametrize(
     ("name", "trusted", "state"),
     [
