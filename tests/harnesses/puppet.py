@@ -69,6 +69,9 @@ def act(actions):
                 chosen = answer_to(request_id).get("result", {}).get("outcome", {}).get("optionId", "")
                 if ending := act(action.get("allowed" if chosen.startswith("allow") else "denied", [])):
                     return ending
+            case {"hear": method}:
+                while hear().get("method") != method:
+                    pass
             case {"mcp": arguments}:
                 note({"mcp": use_server(*arguments)})
             case {"spawn": command}:

@@ -42,6 +42,10 @@ def asks(key, options=OPTIONS, **fields):
     return {"send": {"id": key, "method": "session/request_permission", "params": params}}
 
 
+def withdraws(key):
+    return {"send": {"method": "$/cancel_request", "params": {"requestId": key}}}
+
+
 def awaits(key, *work):
     return {"await": key, "allowed": [*work, ends(key)], "denied": [ends(key, "refused", "failed")]}
 

@@ -7,7 +7,7 @@ from playground.actions.decisions import approve_call
 from playground.actions.grants import revoke_grant
 from playground.domain.errors import Invalid
 from tests.fixtures.chat import eventually
-from tests.harnesses.scripts import OPTIONS, asks, awaits, begins, call, ends, patches, says, shell
+from tests.harnesses.scripts import OPTIONS, asks, awaits, begins, call, ends, patches, says, shell, withdraws
 
 DONE = says("Done.")
 
@@ -205,8 +205,7 @@ def test_a_denied_call_that_ran_anyway_is_reported(outside, puppet):
 
 
 def test_a_withdrawn_request_leaves_the_dock(outside, puppet):
-    withdraw = {"send": {"method": "$/cancel_request", "params": {"requestId": "a"}}}
-    puppet.plays([asks("a", **shell("ls")), {"until": "withdraw"}, withdraw, {"until": "never"}])
+    puppet.plays([asks("a", **shell("ls")), {"until": "withdraw"}, withdraws("a"), {"until": "never"}])
     turn = outside.send()
     waiting = turn.waiting_call()
 

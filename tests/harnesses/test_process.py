@@ -12,7 +12,7 @@ from playground.engine.acp import harness
 from playground.worker.conditions import check_conditions
 from playground.worker.outside import exchange, upkeep
 from tests.fixtures.chat import SentTurn, eventually
-from tests.harnesses.scripts import begins, call, ends, patches, says, shell, text, update
+from tests.harnesses.scripts import asks, awaits, begins, call, ends, patches, says, shell, text, update, withdraws
 
 DONE = says("Done.")
 NO_LOAD = {"session/load": {"error": {"code": -32002, "message": "No such session"}}}
@@ -121,6 +121,22 @@ def test_stop_ends_the_whole_process_tree(outside, puppet):
     eventually(lambda: not is_running(child) and not is_running(puppet.pids[0]))
     assert "may have had some or all of its effect" in turn.calls[0].output
     assert outside.send().completed().reply == "Done."
+
+
+@pytest.mark.parametrize(
+    ("reaction", "seconds", "choices"),
+    [([withdraws("a")], 30, []), ([], 2, ["cancelled"])],
+    ids=["withdraws", "waits"],
+)
+def test_stop_answers_only_what_the_harness_does_not_withdraw(outside, puppet, monkeypatch, reaction, seconds, choices):
+    monkeypatch.setattr(harness, "PARTING_SECONDS", seconds)
+    puppet.plays([asks("a", **shell("rm x")), {"hear": "session/cancel"}, *reaction, awaits("a")])
+    outside.send().waiting_call()
+
+    outside.stop()
+
+    eventually(lambda: not is_running(puppet.pids[0]))
+    assert puppet.choices == choices
 
 
 def test_an_approval_expires_with_its_process_and_the_session_is_loaded_again(outside, puppet):

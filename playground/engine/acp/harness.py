@@ -20,6 +20,8 @@ from playground.engine.acp.shapes import Json, dig, object_at, objects_at, text_
 
 HELLO_SECONDS = 45.0
 SESSION_SECONDS = 120.0
+WITHDRAW_SECONDS = 5.0
+PARTING_SECONDS = 0.5
 HELLO = {
     "protocolVersion": PROTOCOL_VERSION,
     "clientCapabilities": {"fs": {"readTextFile": False, "writeTextFile": False}, "terminal": False},
@@ -109,18 +111,24 @@ class Harness:
 
         self._prompt = asyncio.create_task(ask())
 
-    async def interrupt(self) -> None:
+    async def interrupt(self, *, seconds: float = WITHDRAW_SECONDS) -> None:
         """End the prompt. The protocol wants every open request answered as cancelled."""
-        await self.link.notify("session/cancel", self._about())
-        for answer in self._unanswered:
-            if not answer.done():
-                answer.set_result({"outcome": {"outcome": "cancelled"}})
+        try:
+            await self.link.notify("session/cancel", self._about())
+            # An answer can overtake the cancel inside Claude, which then tells its model that the request failed and
+            # goes on. So the harness first gets time to withdraw its requests itself.
+            if self._unanswered:
+                await asyncio.wait(self._unanswered, timeout=seconds)
+        finally:
+            for answer in self._unanswered:
+                if not answer.done():
+                    answer.set_result({"outcome": {"outcome": "cancelled"}})
 
     async def close(self) -> None:
         if prompt := self._prompt:
-            await self.interrupt()
+            await self.interrupt(seconds=PARTING_SECONDS)
             # A moment for it to save its session. Codex leaves its command running, so the tree is ended regardless.
-            await asyncio.wait([prompt], timeout=0.5)
+            await asyncio.wait([prompt], timeout=PARTING_SECONDS)
         if hasattr(self, "link"):
             await self.link.close()
         await self.bridge.close()

@@ -83,6 +83,7 @@ def test_one_scenario_reads_the_same(agent, harness, script, model):
     agent.deny(first.waiting_call(), note="Keep that file")
     assert first.completed().reply == "Kept."
     assert all(text in last_sent(model) for text in ("Think of pelicans.", "```error", "Keep that file"))
+    assert "permission request failed" not in last_sent(model)
     second = agent.send("Test it")
     agent.approve(second.waiting_call(), always="on")
     agent.approve(second.waiting_call())
