@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from playground.actions import endings
 from playground.actions.harnesses import add_harness
 from playground.actions.restarts import retry_turn, rewind_to
 from playground.engine.acp import harness
@@ -137,6 +138,18 @@ def test_stop_answers_only_what_the_harness_does_not_withdraw(outside, puppet, m
 
     eventually(lambda: not is_running(puppet.pids[0]))
     assert puppet.choices == choices
+
+
+def test_stop_is_no_denial_to_the_harness_when_word_of_it_is_late(outside, puppet, monkeypatch):
+    monkeypatch.setattr(endings, "halt_turn", lambda turn_id: None)
+    monkeypatch.setattr(harness, "PARTING_SECONDS", 30)
+    puppet.plays([asks("a", **shell("rm x")), {"hear": "session/cancel"}, withdraws("a")])
+    outside.send().waiting_call()
+
+    outside.stop()
+
+    eventually(lambda: puppet.choices or not is_running(puppet.pids[0]))
+    assert puppet.choices == []
 
 
 def test_an_approval_expires_with_its_process_and_the_session_is_loaded_again(outside, puppet):

@@ -6,6 +6,7 @@ from typing import Any
 
 from playground.actions.calls import Assessment, start_call
 from playground.actions.history import result_of
+from playground.actions.log import Superseded
 from playground.actions.outside_calls import confirm_identity, expire_calls, gate_outside_call, note_waiting
 from playground.bus.topics import session_topic, subscribe
 from playground.domain.arguments import size_fault
@@ -17,6 +18,7 @@ from playground.engine.acp.harness import Harness, Invocation, Request
 from playground.engine.acp.reader import can_allow_once, choose
 from playground.models.calls import ToolCall
 from playground.models.threads import db
+from playground.queries.workers import still_holds
 from playground.toolsets.registry import tools_for
 from playground.worker.assessing import assess
 from playground.worker.calls import nudged, run_calls
@@ -91,9 +93,14 @@ class Gatekeeper:
             invocation.answer.set_result(ToolResult(told.text, is_error=told.is_error, images=told.images))
 
     async def _look(self, entry: Entry, answer: asyncio.Future[Any]) -> ToolCall:
+        claim = self._run.claim
         if answer.done():  # the harness has withdrawn its request, or its prompt was interrupted
-            await db(expire_calls, self._run.claim, entry.id)
-        return await db(ToolCall.objects.get, pk=entry.id)
+            await db(expire_calls, claim, entry.id)
+        call = await db(ToolCall.objects.get, pk=entry.id)
+        # After Stop the harness must hear the cancel first: given an answer, it would go on to its model.
+        if call.state == CallState.CANCELLED and not await db(still_holds, claim.turn_id, claim.attempt):
+            raise Superseded
+        return call
 
     async def _assess(self, entry: Entry) -> Assessment:
         context, identity = self._run.context, entry.identity

@@ -31,5 +31,13 @@ async def hosted(session_id: UUID, setup: Setup, remote_id: str) -> AsyncIterato
             if harness and harness.reusable and idle.limit:
                 idle.keep(str(session_id), harness)
             elif harness:
-                # Shielded, as Stop may come while a failed turn is clearing up.
-                await asyncio.shield(harness.close())
+                await _close_fully(harness)
+
+
+async def _close_fully(harness: Harness) -> None:
+    """Stop may come while a turn is clearing up, and must neither cut that short nor let the next turn in early."""
+    closing = asyncio.create_task(harness.close())
+    try:
+        await asyncio.shield(closing)
+    finally:
+        await asyncio.wait([closing])
