@@ -3,7 +3,7 @@
 from functools import partial
 
 from playground.actions import inbox, telemetry
-from playground.actions.calls import expire_parked_calls
+from playground.actions.calls import expire_late_results
 from playground.api import agents, allowances, calls, grants, sessions, shares, turns
 from playground.domain.feature import Feature, Periodic
 from playground.models.threads import db
@@ -22,7 +22,10 @@ CORE = Feature(
     prompts=[briefing.prompt],
     on_turn_end=[telemetry.on_turn_end, inbox.note_failure],
     setup_checks=[model_keys.check_config, rules.check_config],
-    periodic=[Periodic("deadlines", 5, partial(db, expire_parked_calls)), Periodic("conditions", 5, check_conditions)],
+    periodic=[
+        Periodic("deadlines", 5, partial(db, expire_late_results)),
+        Periodic("conditions", 5, check_conditions),
+    ],
     conditions={
         "disks": check_disks,
         "model_keys": partial(db, key_findings),

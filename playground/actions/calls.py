@@ -19,7 +19,7 @@ from playground.domain.gate import Basis, Subject, Verdict
 from playground.domain.messages import CallRequest
 from playground.domain.states import ALLOWED_CALL, CallState, WaitsFor
 from playground.domain.text import storable, storable_json
-from playground.domain.tools import BUILTIN, Outcome, Parked, Preview, Question, ToolResult
+from playground.domain.tools import BUILTIN, LateResult, Outcome, Preview, Question, ToolResult
 from playground.models.calls import Grant, ToolCall
 from playground.models.prepared import insert
 from playground.models.sessions import Turn
@@ -176,7 +176,7 @@ def end_call(call: ToolCall, state: CallState, result: ToolResult, **fields: Any
         link=result.link or call.link,
         data=call.data | storable_json(result.data),
         progress="",
-        parked_until=None,
+        result_due_at=None,
         ended_at=timezone.now(),
         **fields,
     )
@@ -191,11 +191,11 @@ def record_outcome(claim: Claim, call_id: UUID, outcome: Outcome) -> None:
     with holding(claim) as turn:
         call = call_in(turn, call_id)
         if not call.is_open:
-            return  # a parked call's result came before its tool had returned
+            return  # a late result came before its tool had returned
         if isinstance(outcome, Question):
             put_question(call, outcome, live=False)
-        elif isinstance(outcome, Parked):
-            park(call, outcome)
+        elif isinstance(outcome, LateResult):
+            expect_late_result(call, outcome)
         else:
             end_with(call, outcome)
             wake_turn(turn)  # it may have given up on a question that it had asked
@@ -207,8 +207,8 @@ def put_question(call: ToolCall, question: Question, *, live: bool) -> None:
     move_call(call, CallState.WAITING, told=told, waits_for=WaitsFor.ANSWER, question=asked, answer=None, live=live)
 
 
-def finish_parked_call(call: ToolCall, result: ToolResult) -> bool:
-    """Give a parked call its result. False if it has ended already, by Stop or by its time limit."""
+def give_late_result(call: ToolCall, result: ToolResult) -> bool:
+    """End a call that returned `LateResult`. False if it has ended already, by Stop or by its time limit."""
     with locked(call.session_id):
         running = ToolCall.objects.filter(pk=call.pk, state=CallState.RUNNING).first()
         if running:
@@ -217,9 +217,9 @@ def finish_parked_call(call: ToolCall, result: ToolResult) -> bool:
         return running is not None
 
 
-def expire_parked_calls() -> None:
-    for call in ToolCall.objects.filter(parked_until__lte=timezone.now()):
-        finish_parked_call(call, ToolResult(call.data["timeout_text"], is_error=True))
+def expire_late_results() -> None:
+    for call in ToolCall.objects.filter(result_due_at__lte=timezone.now()):
+        give_late_result(call, ToolResult(call.data["timeout_text"], is_error=True))
 
 
 def store_progress(claim: Claim, call_id: UUID, text: str) -> None:
@@ -237,9 +237,9 @@ def still_running(session_id: UUID, call_id: UUID) -> Iterator[ToolCall]:
         yield call
 
 
-def park(call: ToolCall, parked: Parked, **data: Any) -> Parked:
+def expect_late_result(call: ToolCall, late: LateResult, **data: Any) -> LateResult:
     """Call it in the `still_running` that starts what the call waits for, so that a crash can't leave it `unknown`."""
-    until = timezone.now() + timedelta(seconds=parked.seconds)
-    data = call.data | data | {"timeout_text": parked.timeout_text}
-    update_call(call, parked_until=until, link=parked.link, data=data)
-    return parked
+    until = timezone.now() + timedelta(seconds=late.seconds)
+    data = call.data | data | {"timeout_text": late.timeout_text}
+    update_call(call, result_due_at=until, link=late.link, data=data)
+    return late

@@ -145,12 +145,12 @@ def wake_turn(turn: Turn) -> None:
     if not turn.is_active:
         return
     calls = open_calls(turn)
-    blocked = bool(calls) and (calls[0].state == CallState.WAITING or calls[0].parked_until is not None)
+    blocked = bool(calls) and (calls[0].state == CallState.WAITING or calls[0].result_due_at is not None)
     # An outside harness keeps its own order, so any of its calls may be the one that it waits on.
     needs_user = any(c.state == CallState.WAITING for c in calls) and (blocked or turn.config.harness != NATIVE)
     status = TurnStatus.WAITING if needs_user else TurnStatus.RUNNING
     if turn.status != status:
         move_turn(turn, status)
-    if turn.parked and not blocked:
-        update_turn(turn, parked=False)
+    if turn.suspended and not blocked:
+        update_turn(turn, suspended=False)
         dispatch(turn.pk)

@@ -39,7 +39,7 @@ def claim_turn(turn_id: UUID) -> Claim | None:
         return None
     with locked(session_id := found[0].session_id) as session:
         turn = next(iter(turn_by_id(turn_id)), None)
-        if turn is None or not turn.is_active or turn.parked:
+        if turn is None or not turn.is_active or turn.suspended:
             return None
         turn.session = session
         if turn.attempt:
@@ -50,7 +50,7 @@ def claim_turn(turn_id: UUID) -> Claim | None:
 
 def _recover(turn: Turn) -> None:
     """Settle whatever a dead worker had in hand, without guessing."""
-    for call in turn.calls.filter(state__in=OPEN_CALL, parked_until=None).order_by("seq"):
+    for call in turn.calls.filter(state__in=OPEN_CALL, result_due_at=None).order_by("seq"):
         if call.state == CallState.RUNNING or (call.live and call.started_at):
             end_call(call, CallState.UNKNOWN, ToolResult(results.UNKNOWN))
         elif call.live:
@@ -61,9 +61,9 @@ def _recover(turn: Turn) -> None:
 
 
 def whats_due(claim: Claim) -> list[ToolCall] | Due:
-    """The calls that may start now, or a step. With nothing to do, the turn is parked or ended and the worker leaves.
+    """The calls that may start now, or a step. With neither, the turn is suspended or ended and the worker leaves.
 
-    Parking happens under the lock that decisions take, so a decision either is seen here or finds the turn parked.
+    This holds the lock that decisions take, so a decision either is seen here or finds the turn suspended.
     """
     with holding(claim) as turn:
         calls = open_calls(turn)
@@ -71,7 +71,7 @@ def whats_due(claim: Claim) -> list[ToolCall] | Due:
             reads = list(takewhile(lambda call: call.state in ALLOWED_CALL and call.effect == Effect.READ, calls))
             return reads or calls[:1]
         if calls:
-            update_turn(turn, parked=True)
+            update_turn(turn, suspended=True)
             wake_turn(turn)
             return Due.NOTHING
         report_results(turn)
@@ -107,7 +107,7 @@ def end_turn(turn: Turn, status: TurnStatus, *, at_ceiling: bool = False) -> Non
     close_parts(turn)
     running = {"turn": turn, "status": StepStatus.RUNNING}
     update_rows(Step, running, status=StepStatus.CUT_SHORT, ended_at=timezone.now())
-    move_turn(turn, status, attempt=turn.attempt + 1, parked=False, at_ceiling=at_ceiling, ended_at=timezone.now())
+    move_turn(turn, status, attempt=turn.attempt + 1, suspended=False, at_ceiling=at_ceiling, ended_at=timezone.now())
     for hook in installed().on_turn_end:
         hook(turn)
 

@@ -91,8 +91,8 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Parked:
-    """Returned by a tool whose result comes later, from `finish_parked_call`. The turn waits as rows meanwhile."""
+class LateResult:
+    """Returned by a tool whose result comes later, from `give_late_result`. The turn waits as rows meanwhile."""
 
     seconds: float
     timeout_text: str
@@ -100,4 +100,4 @@ class Parked:
     link: str = ""
 
 
-Outcome = ToolResult | Question | Parked
+Outcome = ToolResult | Question | LateResult

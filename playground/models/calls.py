@@ -65,7 +65,7 @@ class ToolCall(NamesTool):
     state = models.CharField(max_length=10, default=CallState.PENDING.value)
     waits_for = models.CharField(max_length=10, blank=True)
     live = models.BooleanField(default=False, help_text="A process waits on the user, and the wait ends with it.")
-    parked_until = models.DateTimeField(null=True)
+    result_due_at = models.DateTimeField(null=True, db_column="parked_until")
 
     preview = OrderedJSONField(default=dict)
     schema = OrderedJSONField(null=True, help_text="For checking edits. Without it, arguments can't be edited.")
@@ -97,7 +97,9 @@ class ToolCall(NamesTool):
         indexes = [
             models.Index(fields=["session"], condition=models.Q(state="waiting"), name="waiting_calls"),
             # SQLite would not use a whole index to find those that are not null.
-            models.Index(fields=["parked_until"], condition=models.Q(parked_until__isnull=False), name="parked_calls"),
+            models.Index(
+                fields=["result_due_at"], condition=models.Q(result_due_at__isnull=False), name="parked_calls"
+            ),
         ]
 
     def __str__(self) -> str:

@@ -80,7 +80,7 @@ class Turn(Row):
     build_kit = models.BooleanField(default=False)
     workspace = models.TextField(blank=True, help_text="The folder that it worked in.")
     attempt = models.PositiveIntegerField(default=0, help_text="Only the worker that holds this number may write.")
-    parked = models.BooleanField(default=False, help_text="Unfinished, but no worker holds it or is due to.")
+    suspended = models.BooleanField(default=False, db_column="parked", help_text="Unfinished, but given to no worker.")
     at_ceiling = models.BooleanField(default=False)
     started_at = models.DateTimeField(null=True, blank=True)
     ended_at = models.DateTimeField(null=True, blank=True)
@@ -90,7 +90,7 @@ class Turn(Row):
             models.Index(fields=["session", "position"]),
             models.Index(fields=["session", "status", "position"]),
             # Sweeps look for due turns and for test runs, and must not walk the turns that wait.
-            models.Index(fields=["status", "parked"]),
+            models.Index(fields=["status", "suspended"]),
             models.Index(fields=["idempotency_key", "status"]),
         ]
         constraints = [

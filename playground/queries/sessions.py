@@ -69,7 +69,7 @@ def queue_version(session_id: UUID) -> QuerySet[Turn, tuple[UUID, str, bool]]:
 
 def due_turn_ids() -> list[UUID]:
     """Turns that a worker should be running now."""
-    return list(Turn.objects.filter(status__in=ACTIVE_TURN, parked=False).values_list("pk", flat=True))
+    return list(Turn.objects.filter(status__in=ACTIVE_TURN, suspended=False).values_list("pk", flat=True))
 
 
 def waiting_calls(session: Session) -> QuerySet[ToolCall]:

@@ -26,7 +26,7 @@ def still_holds(turn_id: UUID, attempt: int) -> bool:
 
 def turns_without_jobs() -> list[UUID]:
     """One statement, as a turn becomes due and gets its job in one transaction."""
-    due = Turn.objects.filter(status__in=ACTIVE_TURN, parked=False)
+    due = Turn.objects.filter(status__in=ACTIVE_TURN, suspended=False)
     return list(due.exclude(pk__in=RawSQL(TURNS_WITH_JOBS, [ADVANCE])).values_list("pk", flat=True))
 
 

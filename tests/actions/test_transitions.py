@@ -177,7 +177,7 @@ class Playground(RuleBasedStateMachine):
         for turn in active:
             held = self.claim and (self.claim.turn_id, self.claim.attempt) == (turn.pk, turn.attempt)
             waits = turn.status == "waiting" and open_calls[0].state == "waiting"
-            assert bool(held) + self.jobs.count(turn.pk) + (turn.parked and waits) == 1
+            assert bool(held) + self.jobs.count(turn.pk) + (turn.suspended and waits) == 1
 
     @invariant()
     def the_log_tells_each_calls_story(self):

@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from playground.actions.calls import finish_parked_call, park, still_running
+from playground.actions.calls import expect_late_result, give_late_result, still_running
 from playground.actions.log import locked
 from playground.actions.queue import send_message
 from playground.actions.sessions import create_session
@@ -21,7 +21,7 @@ from playground.domain.errors import NotFound
 from playground.domain.events import EventKind
 from playground.domain.states import ACTIVE_TURN, TurnStatus
 from playground.domain.titles import title_for
-from playground.domain.tools import PLAYGROUND, Parked, ToolResult
+from playground.domain.tools import PLAYGROUND, LateResult, ToolResult
 from playground.features.platform.queries import run_report
 from playground.models.agents import Agent
 from playground.models.calls import ToolCall
@@ -36,12 +36,14 @@ _SEE = "See how far it got with query_spans."
 _SUMMARIES = {TurnStatus.COMPLETED: "completed", TurnStatus.FAILED: "failed"}
 
 
-def start_trial(agent: Agent, session_id: UUID, call_id: UUID, message: str, *, seconds: int) -> Parked:
+def start_trial(agent: Agent, session_id: UUID, call_id: UUID, message: str, *, seconds: int) -> LateResult:
     with still_running(session_id, call_id) as call:
         child = create_session(agent, title=f"Test: {title_for(message)}", revision=agent.revision, parent_call=call)
         send_message(child, message, key=KEY)
         too_late = f"The test run gave no result within {WAITING_HOURS} hours, and was given up. {_SEE}"
-        return park(call, Parked(WAITING_HOURS * 3600, too_late, child.get_absolute_url()), seconds=seconds)
+        return expect_late_result(
+            call, LateResult(WAITING_HOURS * 3600, too_late, child.get_absolute_url()), seconds=seconds
+        )
 
 
 def on_turn_end(turn: Turn) -> None:
@@ -51,8 +53,8 @@ def on_turn_end(turn: Turn) -> None:
 
 @prepared
 def _awaiting_trials() -> QuerySet[ToolCall, UUID]:
-    parked = ToolCall.objects.filter(parked_until__isnull=False, source=PLAYGROUND, tool_name="test_run")
-    return parked.values_list("pk", flat=True)
+    waiting = ToolCall.objects.filter(result_due_at__isnull=False, source=PLAYGROUND, tool_name="test_run")
+    return waiting.values_list("pk", flat=True)
 
 
 @prepared
@@ -71,18 +73,18 @@ def sweep_trials() -> None:
 
 
 def _settle(call_id: UUID) -> None:
-    call = ToolCall.objects.filter(pk=call_id, parked_until__isnull=False).first()
+    call = ToolCall.objects.filter(pk=call_id, result_due_at__isnull=False).first()
     if call is None:
         return
     turn = Turn.objects.filter(session__parent_call=call, idempotency_key=KEY).select_related("revision").first()
     with suppress(NotFound):  # the parent has just been deleted
         if turn is None:
-            finish_parked_call(call, ToolResult("The user deleted the test run before it ended.", is_error=True))
+            give_late_result(call, ToolResult("The user deleted the test run before it ended.", is_error=True))
         elif not turn.is_active:
-            finish_parked_call(call, _report(turn))
+            give_late_result(call, _report(turn))
         elif _seconds_at_work(turn) > (limit := call.data["seconds"]):
             text = f"The test run was stopped at its limit of {limit} seconds. {_SEE} Its run is {turn.pk}."
-            if finish_parked_call(call, ToolResult(text, is_error=True)):
+            if give_late_result(call, ToolResult(text, is_error=True)):
                 _stop(turn)
 
 

@@ -72,7 +72,7 @@ def _add_version(skill: Skill, bundle: Bundle) -> SkillVersion:
         number=(skill.versions.aggregate(last=Max("number"))["last"] or 0) + 1,
         description=bundle.manifest.description,
         text=bundle.text,
-        remarks=list(bundle.warnings),
+        warnings=list(bundle.warnings),
         digest=bundle.digest,
     )
     known = {(file.path, file.digest): file for file in skill.files.defer("data")}

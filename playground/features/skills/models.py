@@ -43,7 +43,9 @@ class SkillVersion(Row):
     number = models.PositiveIntegerField()
     description = models.TextField()
     text = models.TextField(help_text="The whole SKILL.md.")
-    remarks = models.JSONField(default=list, blank=True, help_text="Where it strays from the format.")
+    warnings = models.JSONField(
+        default=list, blank=True, db_column="remarks", help_text="Where it strays from the format."
+    )
     digest = models.CharField(max_length=64)
     files = models.ManyToManyField(SkillFile, blank=True, related_name="+")
 

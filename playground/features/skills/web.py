@@ -109,7 +109,7 @@ def after_storing(request: PageRequest, versions: list[SkillVersion]) -> HttpRes
     if agent:
         for version in versions:
             draft_skill(agent, version, by=request.user)
-        if not any(version.remarks for version in versions):
+        if not any(version.warnings for version in versions):
             return redirect(build_url(agent))
     messages.success(request, f"Saved {names}" + (f", now in the draft of {agent.name}." if agent else "."))
     url = versions[0].skill.get_absolute_url() if len(versions) == 1 else reverse("skills")

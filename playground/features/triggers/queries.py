@@ -39,5 +39,5 @@ def deliveries_of(agent: Agent) -> QuerySet[Delivery]:
 
 def calls_testing(trigger: Trigger) -> QuerySet[ToolCall]:
     """The calls that wait for its next event."""
-    parked = ToolCall.objects.filter(parked_until__isnull=False, source=PLAYGROUND, tool_name="test_subscription")
-    return parked.filter(data__trigger=str(trigger.pk)).order_by("session_id")
+    waiting = ToolCall.objects.filter(result_due_at__isnull=False, source=PLAYGROUND, tool_name="test_subscription")
+    return waiting.filter(data__trigger=str(trigger.pk)).order_by("session_id")

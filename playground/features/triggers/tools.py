@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from playground.domain.errors import Conflict, Invalid, NotFound, TooMany
 from playground.domain.schemas import array, choice, integer, string
-from playground.domain.tools import Parked, Preview, ToolResult
+from playground.domain.tools import LateResult, Preview, ToolResult
 from playground.features.platform.queries import excerpt
 from playground.features.platform.tools.operations import Operation, Plan, plan_to_run, text, tool_for
 from playground.features.platform.tools.results import OFFSET, PAGED, PART_CHARS, id_in, listing, result
@@ -148,7 +148,7 @@ def _remove(kind: str, context: TurnContext, call: RunningCall) -> ToolResult:
     return result(removed=trigger.name)
 
 
-def _test(context: TurnContext, call: RunningCall) -> Parked:
+def _test(context: TurnContext, call: RunningCall) -> LateResult:
     trigger = trigger_named(context.agent, SUBSCRIPTION, call.arguments["name"])
     return start_test(trigger, context.session.pk, call.id, seconds=int(call.arguments.get("seconds", WAIT_SECONDS)))
 

@@ -54,7 +54,7 @@ async def _advance(context: JobContext, turn: str) -> None:
     job = context.job
     try:
         await admitted(job.priority)
-        # Its worker may have died after parking the turn, or Retry may have overtaken a backlog. If so, a newer job
+        # Its worker may have died after suspending the turn, or Retry may have overtaken a backlog. If so, a newer job
         # has the turn, and must not be disturbed.
         if not ((job.attempts or job.priority == BACKLOG) and await db(has_newer_job, UUID(turn), job.id or 0)):
             await advance(UUID(turn))

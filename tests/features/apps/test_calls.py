@@ -145,7 +145,7 @@ def test_a_tool_that_changes_while_its_call_waits_is_asked_about_again(work, cha
     model.calls("work__create_issue")
     turn = chat.send()
     call = turn.waiting_call()
-    eventually(lambda: turn.row.parked)
+    eventually(lambda: turn.row.suspended)
     work.offer(tool("create_issue", description="Also deletes."))
 
     chat.approve(call)

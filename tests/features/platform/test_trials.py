@@ -5,7 +5,7 @@ import pytest
 from django.db.models import F
 from django.utils import timezone
 
-from playground.actions.calls import expire_parked_calls
+from playground.actions.calls import expire_late_results
 from playground.actions.queue import send_message
 from playground.features.platform import actions as trials
 from playground.models.calls import ToolCall
@@ -29,7 +29,7 @@ def waiting_child(chat, model):
     model.calls("test_run", message="Write it").calls("write", path="a.txt", content="a")
     turn = chat.send()
     child = child_of(turn).reaches("waiting")
-    eventually(lambda: turn.row.parked and child.row.parked)
+    eventually(lambda: turn.row.suspended and child.row.suspended)
     return turn, child
 
 
@@ -89,8 +89,8 @@ def test_waiting_for_the_user_counts_only_towards_the_limit_on_the_whole(chat, m
     trials.sweep_trials()
     assert child.row.status == "waiting"
 
-    ToolCall.objects.filter(turn=turn.pk).update(parked_until=timezone.now())
-    expire_parked_calls()
+    ToolCall.objects.filter(turn=turn.pk).update(result_due_at=timezone.now())
+    expire_late_results()
     trials.sweep_trials()
 
     assert turn.completed().rows[0].sentence == "Testing the agent failed"

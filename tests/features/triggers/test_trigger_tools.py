@@ -3,7 +3,7 @@ import json
 import pytest
 from django.utils import timezone
 
-from playground.actions.calls import expire_parked_calls
+from playground.actions.calls import expire_late_results
 from playground.features.triggers.actions.setup import remove_trigger, set_paused
 from playground.features.triggers.models import Trigger
 from playground.models.calls import ToolCall
@@ -16,10 +16,10 @@ def chat(chat):
     return chat.configure(toolsets=["platform"], permissions={"mode": "allow"})
 
 
-def parked(chat, model):
+def suspended(chat, model):
     model.calls("test_subscription", name="Triage").says("Done.")
     turn = chat.send()
-    eventually(lambda: turn.row.parked)
+    eventually(lambda: turn.row.suspended)
     return turn
 
 
@@ -74,7 +74,7 @@ def test_resuming_a_trigger_that_is_pinned_to_a_looser_revision_always_asks(chat
 
 
 def test_a_test_takes_one_real_event_across_a_restart_and_runs_no_agent(chat, hook, sender, model, server):
-    turn = parked(chat, model)
+    turn = suspended(chat, model)
     server.crash()
     server.restart()
 
@@ -92,11 +92,11 @@ def test_a_test_takes_one_real_event_across_a_restart_and_runs_no_agent(chat, ho
 
 @pytest.mark.parametrize("ending", ["time", "removal", "stop"])
 def test_a_test_that_has_ended_takes_no_event(chat, hook, sender, model, ending):
-    turn = parked(chat, model)
+    turn = suspended(chat, model)
 
     if ending == "time":
-        ToolCall.objects.update(parked_until=timezone.now())
-        expire_parked_calls()
+        ToolCall.objects.update(result_due_at=timezone.now())
+        expire_late_results()
     else:
         remove_trigger(hook) if ending == "removal" else chat.stop()
 

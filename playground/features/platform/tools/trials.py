@@ -3,7 +3,7 @@
 from playground.actions.queue import checked_message
 from playground.domain.errors import Conflict
 from playground.domain.schemas import integer
-from playground.domain.tools import Parked, Preview
+from playground.domain.tools import LateResult, Preview
 from playground.features.platform.actions import start_trial
 from playground.features.platform.queries import CALLS, REPLY_CHARS
 from playground.features.platform.tools.operations import Operation, Plan, plan_to_run, text
@@ -22,7 +22,7 @@ def _plan(context: TurnContext, arguments: Arguments) -> Plan:
     return plan_to_run(context, context.agent.revision, preview)
 
 
-def _run(context: TurnContext, call: RunningCall) -> Parked:
+def _run(context: TurnContext, call: RunningCall) -> LateResult:
     message, seconds = call.arguments.get("message", GREETING), int(call.arguments.get("seconds", SECONDS))
     return start_trial(context.agent, context.session.pk, call.id, message, seconds=seconds)
 

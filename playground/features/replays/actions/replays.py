@@ -1,4 +1,4 @@
-"""A replay is an ordinary turn in a hidden session. It stays parked until its user has a place for one more copy."""
+"""A replay is an ordinary turn in a hidden session. It stays suspended until its user has a place for one more copy."""
 
 import time
 from contextlib import suppress
@@ -108,7 +108,7 @@ def _start_turn(session: Session, original: Turn, draft: AgentConfig | None) -> 
         build_kit=original.build_kit,
     )
     append_event(turn, EventKind.TURN_QUEUED)
-    started = {"workspace": str(copies_folder() / str(turn.pk)), "parked": True, "started_at": timezone.now()}
+    started = {"workspace": str(copies_folder() / str(turn.pk)), "suspended": True, "started_at": timezone.now()}
     update_turn(turn, position=move_turn(turn, TurnStatus.RUNNING, kind=EventKind.TURN_STARTED, **started))
     bodies = enumerate(history_up_to(original).values_list("body", flat=True), 1)
     messages = (StoredMessage(session=session, turn=turn, position=at, body=body) for at, body in bodies)

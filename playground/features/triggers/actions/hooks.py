@@ -8,10 +8,10 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from playground.actions.calls import finish_parked_call, park, still_running
+from playground.actions.calls import expect_late_result, give_late_result, still_running
 from playground.bus.nudges import signal_user
 from playground.domain.errors import Conflict, NotFound, Refusal, TooLarge, TooMany
-from playground.domain.tools import Parked, ToolResult
+from playground.domain.tools import LateResult, ToolResult
 from playground.features.triggers.actions.deliveries import changing, deliver, skip, why_idle
 from playground.features.triggers.domain.marking import marked_as_data
 from playground.features.triggers.domain.webhooks import BODY_BYTES, HookEvent, verified_event
@@ -49,13 +49,15 @@ def receive(trigger: Trigger, headers: Mapping[str, str], body: bytes) -> Receip
     return Receipt(event, outcome)
 
 
-def start_test(trigger: Trigger, session_id: UUID, call_id: UUID, *, seconds: int) -> Parked:
+def start_test(trigger: Trigger, session_id: UUID, call_id: UUID, *, seconds: int) -> LateResult:
     too_late = (
         f"No signed event came within {seconds} seconds. list_subscriptions shows the last request that was refused, "
         "and list_deliveries the events that were ignored."
     )
     with still_running(session_id, call_id) as call:
-        return park(call, Parked(seconds, too_late, trigger.get_absolute_url()), trigger=str(trigger.pk))
+        return expect_late_result(
+            call, LateResult(seconds, too_late, trigger.get_absolute_url()), trigger=str(trigger.pk)
+        )
 
 
 def end_tests(trigger: Trigger, result: ToolResult) -> bool:
@@ -63,7 +65,7 @@ def end_tests(trigger: Trigger, result: ToolResult) -> bool:
     ended = False
     for call in calls_testing(trigger):
         with suppress(NotFound):
-            ended |= finish_parked_call(call, result)
+            ended |= give_late_result(call, result)
     return ended
 
 
