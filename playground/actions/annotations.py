@@ -4,7 +4,7 @@ from playground.actions.log import locked
 from playground.bus.nudges import signal_user
 from playground.domain.text import storable
 from playground.models.agents import Agent
-from playground.models.annotations import Annotation
+from playground.models.calls import Annotation
 from playground.models.sessions import Turn
 
 

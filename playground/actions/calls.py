@@ -14,10 +14,9 @@ from playground.actions.transcript import store_blob
 from playground.domain import limits, results
 from playground.domain.arguments import undeclared
 from playground.domain.errors import Conflict
-from playground.domain.events import EventKind
 from playground.domain.gate import Basis, Subject, Verdict
 from playground.domain.messages import CallRequest
-from playground.domain.states import ALLOWED_CALL, CallState, WaitsFor
+from playground.domain.states import ALLOWED_CALL, CallState, EventKind, WaitsFor
 from playground.domain.text import storable, storable_json
 from playground.domain.tools import BUILTIN, LateResult, Outcome, Preview, Question, ToolResult
 from playground.models.calls import Grant, ToolCall

@@ -9,8 +9,7 @@ from django.utils import timezone
 from playground.bus.nudges import signal_user
 from playground.domain.conditions import Finding
 from playground.domain.text import storable, without_escapes
-from playground.models.agents import Agent
-from playground.models.conditions import Condition
+from playground.models.agents import Agent, Condition
 from playground.models.prepared import prepared
 
 _WORDS = ("headline", "detail", "link", "link_text")

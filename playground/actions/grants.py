@@ -10,9 +10,8 @@ from playground.actions.log import append_event, locked, move_call, wake_turn
 from playground.bus.jobs import as_backlog
 from playground.bus.nudges import signal_user
 from playground.domain.errors import Invalid
-from playground.domain.events import EventKind
 from playground.domain.gate import GRANTED, allowed_for_session
-from playground.domain.states import CallState, WaitsFor
+from playground.domain.states import CallState, EventKind, WaitsFor
 from playground.models.calls import Allowance, Grant, ToolCall
 from playground.queries.grants import are_allowed, kinds_of, offer_for
 

@@ -14,9 +14,8 @@ from playground.bus.jobs import dispatch
 from playground.bus.nudges import nudge_session, signal_user
 from playground.domain.config import NATIVE
 from playground.domain.errors import Conflict, NotFound
-from playground.domain.events import EventKind
 from playground.domain.feature import installed
-from playground.domain.states import ACTIVE_TURN, CALL_MOVES, TURN_MOVES, CallState, TurnStatus
+from playground.domain.states import ACTIVE_TURN, CALL_MOVES, TURN_MOVES, CallState, EventKind, TurnStatus
 from playground.domain.text import storable_json
 from playground.models.calls import ToolCall
 from playground.models.events import Event

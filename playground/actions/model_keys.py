@@ -17,7 +17,7 @@ from playground.engine.providers import list_models
 from playground.engine.providers.addresses import clean_key, clean_url
 from playground.engine.providers.catalog import PROVIDERS, Provider
 from playground.models.agents import Agent
-from playground.models.model_keys import ModelKey
+from playground.models.secrets import ModelKey
 from playground.queries.endpoints import endpoint_of, key_findings
 from playground.queries.model_keys import may_manage
 

@@ -13,10 +13,9 @@ from playground.domain import limits
 from playground.domain.clashes import merged
 from playground.domain.config import AgentConfig
 from playground.domain.errors import Conflict, Invalid, TooLarge, TooMany
-from playground.domain.events import EventKind
 from playground.domain.feature import installed
 from playground.domain.messages import UserMessage
-from playground.domain.states import TurnStatus
+from playground.domain.states import EventKind, TurnStatus
 from playground.domain.text import storable
 from playground.domain.titles import title_for
 from playground.models.agents import agent_by_id

@@ -8,8 +8,7 @@ from playground.bus.jobs import dispatch
 from playground.domain.config import NATIVE, AgentConfig
 from playground.domain.cuts import CONTINUE
 from playground.domain.errors import Conflict
-from playground.domain.events import EventKind
-from playground.domain.states import TurnStatus
+from playground.domain.states import EventKind, TurnStatus
 from playground.models.agents import Revision
 from playground.models.sessions import Turn
 from playground.queries.errors import RETRY

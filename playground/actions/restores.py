@@ -1,6 +1,6 @@
 from django.utils import timezone
 
-from playground.models.restores import DatabaseCopy
+from playground.models.calls import DatabaseCopy
 
 
 def notice_restore(mark: str) -> None:

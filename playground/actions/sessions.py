@@ -16,9 +16,8 @@ from playground.actions.log import locked
 from playground.actions.turns import stop_session
 from playground.bus.nudges import nudge_session, signal_user
 from playground.domain.errors import Conflict, Forbidden, Invalid, NotFound
-from playground.domain.events import DECISIONS
 from playground.domain.feature import installed
-from playground.domain.states import TurnStatus
+from playground.domain.states import DECISIONS, TurnStatus
 from playground.domain.text import storable
 from playground.domain.titles import checked_title
 from playground.engine.shell.kept import remove_kept

@@ -7,8 +7,7 @@ from django.utils import timezone
 
 from playground.domain.errors import Conflict, Invalid
 from playground.models.accounts import digest_of
-from playground.models.sessions import Turn
-from playground.models.shares import Share
+from playground.models.sessions import Share, Turn
 from playground.queries.shares import snapshot_of
 
 LONGEST_LIFE_SECONDS = 100 * 365 * 24 * 3600

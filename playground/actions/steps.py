@@ -12,12 +12,10 @@ from playground.actions.log import Claim, append_event, holding
 from playground.actions.queue import release_next
 from playground.actions.transcript import append_message, store_blob
 from playground.actions.turns import end_turn
-from playground.domain.events import EventKind
 from playground.domain.messages import CallRequest
-from playground.domain.room import Learnt
-from playground.domain.states import StepStatus, TurnStatus
+from playground.domain.states import EventKind, StepStatus, TurnStatus
 from playground.domain.steps import Reply, StepRequest
-from playground.domain.trimming import Trim
+from playground.domain.trimming import Learnt, Trim
 from playground.models.prepared import insert, update_rows
 from playground.models.sessions import Turn
 from playground.models.steps import Part, Step, StoredMessage

@@ -4,8 +4,7 @@ from functools import partial
 
 from django.db import transaction
 
-from playground.domain.events import EventKind
-from playground.domain.states import CallState, StepStatus, TurnStatus
+from playground.domain.states import CallState, EventKind, StepStatus, TurnStatus
 from playground.engine import telemetry
 from playground.engine.telemetry import FinishedSpan
 from playground.models.calls import ToolCall

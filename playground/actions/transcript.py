@@ -9,10 +9,9 @@ from uuid import UUID
 from playground.actions.log import Claim, append_event, append_quietly, holding, locked
 from playground.bus.nudges import signal_user
 from playground.domain import limits, results
-from playground.domain.events import EventKind
 from playground.domain.fences import ErrorBlock
 from playground.domain.messages import Image, Message, ToolMessage, dump_message
-from playground.domain.states import CallState, TurnStatus
+from playground.domain.states import CallState, EventKind, TurnStatus
 from playground.domain.text import storable, storable_json
 from playground.models.calls import ToolCall
 from playground.models.events import ErrorEvent

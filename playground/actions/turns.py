@@ -13,11 +13,10 @@ from playground.actions.queue import release_next
 from playground.actions.transcript import append_message, close_parts, log_error, report_results
 from playground.bus.nudges import halt_turn
 from playground.domain import results
-from playground.domain.events import EventKind
+from playground.domain.config import exact_amount, is_spent
 from playground.domain.feature import installed
 from playground.domain.messages import AssistantMessage
-from playground.domain.money import exact_amount, is_spent
-from playground.domain.states import ACTIVE_TURN, ALLOWED_CALL, OPEN_CALL, CallState, StepStatus, TurnStatus
+from playground.domain.states import ACTIVE_TURN, ALLOWED_CALL, OPEN_CALL, CallState, EventKind, StepStatus, TurnStatus
 from playground.domain.text import counted
 from playground.domain.tools import Effect, ToolResult
 from playground.models.calls import ToolCall

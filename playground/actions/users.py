@@ -15,8 +15,7 @@ from playground.domain.errors import Forbidden, Invalid
 from playground.domain.feature import installed
 from playground.domain.states import ACTIVE_TURN
 from playground.models.accounts import ApiToken, SignInLink
-from playground.models.sessions import Session
-from playground.models.shares import Share
+from playground.models.sessions import Session, Share
 
 
 @transaction.atomic

@@ -5,8 +5,7 @@ from django.contrib import admin
 from playground.admin.base import ReadOnly, block_of, list_link, record_link
 from playground.domain.config import NATIVE
 from playground.domain.text import counted
-from playground.models.agents import Agent, Revision
-from playground.models.conditions import Condition
+from playground.models.agents import Agent, Condition, Revision
 
 
 class RevisionsOfAgent(ReadOnly, admin.TabularInline[Revision, Agent]):

@@ -9,7 +9,7 @@ from django.forms import ModelForm
 from django.http import HttpRequest
 
 from playground.actions.model_keys import remove_key, rename_key, share_key
-from playground.models.model_keys import ModelKey
+from playground.models.secrets import ModelKey
 
 
 @admin.register(ModelKey)

@@ -11,10 +11,9 @@ from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 
 from playground.admin.base import ReadOnly, block, block_of, list_link, record_link
-from playground.domain.events import EventKind
+from playground.domain.states import EventKind
 from playground.domain.text import counted
-from playground.models.annotations import Annotation
-from playground.models.calls import ToolCall
+from playground.models.calls import Annotation, ToolCall
 from playground.models.events import Event
 from playground.models.sessions import Session, Turn
 from playground.queries.rows import row_of

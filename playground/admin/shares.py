@@ -5,7 +5,7 @@ from django.http import HttpRequest
 from playground.actions.shares import revoke_share
 from playground.admin.base import ReadOnly
 from playground.domain.text import counted
-from playground.models.shares import Share
+from playground.models.sessions import Share
 
 
 @admin.register(Share)

@@ -10,7 +10,7 @@ from playground.actions.turns import stop_session
 from playground.api.conventions import ApiRequest, Body, Page, Paging, page_of
 from playground.api.shapes import SessionBrief, SessionOut, show_brief, show_session
 from playground.domain.errors import Conflict, NotFound
-from playground.domain.events import EventKind
+from playground.domain.states import EventKind
 from playground.models.events import Event
 from playground.queries.agents import agent_of
 from playground.queries.sessions import session_of, sessions_of

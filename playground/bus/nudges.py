@@ -1,12 +1,17 @@
-"""Tells pages and running turns to look at the database again, once the change is committed."""
+"""Tells pages and running turns to look at the database again: within this process and, with a relay, in others.
 
+A subscriber keeps only the latest message for each key, so a slow one costs bounded memory and delays nobody.
+"""
+
+import asyncio
+import contextlib
+import threading
+from collections.abc import Iterator
 from functools import partial
-from typing import Literal, get_args
+from typing import Any, Literal, Protocol, get_args
 from uuid import UUID
 
 from django.db import transaction
-
-from playground.bus.topics import publish, session_topic, turn_topic, user_topic
 
 LOG = "log"
 HALT = "halt"
@@ -20,7 +25,104 @@ Signal = Literal[
 SIGNALS: tuple[str, ...] = get_args(Signal)
 
 
+class Relay(Protocol):
+    """Both methods are called from any thread, and neither may block or raise."""
+
+    def forward(self, topic: str, key: str, payload: Any) -> None: ...
+
+    def topics_changed(self) -> None: ...
+
+
+_lock = threading.Lock()
+_subscribers: dict[str, set["Subscription"]] = {}
+_relays: list[Relay] = []
+
+
+def set_relay(relay: Relay | None) -> None:
+    _relays[:] = [relay] if relay else []
+
+
+def session_topic(session_id: UUID) -> str:
+    return f"session:{session_id}"
+
+
+def turn_topic(turn_id: UUID) -> str:
+    return f"turn:{turn_id}"
+
+
+def user_topic(user_id: int) -> str:
+    return f"user:{user_id}"
+
+
+class Subscription:
+    def __init__(self) -> None:
+        self._loop, self._thread = asyncio.get_running_loop(), threading.get_ident()
+        self._messages: dict[str, Any] = {}
+        self._arrived = asyncio.Event()
+
+    async def next(self) -> dict[str, Any]:
+        """Wait for messages, and take all that have arrived."""
+        await self._arrived.wait()
+        self._arrived.clear()
+        messages, self._messages = self._messages, {}
+        return messages
+
+    def deliver(self, key: str, payload: Any) -> None:
+        if threading.get_ident() == self._thread:
+            self._keep(key, payload)  # with no need to wake the loop
+            return
+        with contextlib.suppress(RuntimeError):  # its loop has closed
+            self._loop.call_soon_threadsafe(self._keep, key, payload)
+
+    def _keep(self, key: str, payload: Any) -> None:
+        self._messages[key] = payload
+        self._arrived.set()
+
+
+@contextlib.contextmanager
+def subscribe(*topics: str) -> Iterator[Subscription]:
+    subscription = Subscription()
+    with _lock:
+        for topic in topics:
+            _subscribers.setdefault(topic, set()).add(subscription)
+    _announce_topics()
+    try:
+        yield subscription
+    finally:
+        with _lock:
+            for topic in topics:
+                _subscribers[topic].discard(subscription)
+                if not _subscribers[topic]:
+                    del _subscribers[topic]
+        _announce_topics()
+
+
+def subscribed_topics() -> set[str]:
+    with _lock:
+        return set(_subscribers)
+
+
+def publish(topic: str, key: str, payload: Any = None) -> None:
+    """Safe from any thread. The payload must be JSON."""
+    publish_here(topic, key, payload)
+    for relay in _relays:
+        relay.forward(topic, key, payload)
+
+
+def publish_here(topic: str, key: str, payload: Any = None) -> None:
+    with _lock:
+        subscribers = tuple(_subscribers.get(topic, ()))
+    for subscriber in subscribers:
+        subscriber.deliver(key, payload)
+
+
+def _announce_topics() -> None:
+    for relay in _relays:
+        relay.topics_changed()
+
+
 def nudge_session(session_id: UUID) -> None:
+    """Like the two below, it waits until the change is committed."""
     transaction.on_commit(partial(publish, session_topic(session_id), LOG))
 
 

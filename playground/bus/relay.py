@@ -13,8 +13,7 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 
-from playground.bus.nudges import LOG, SIGNAL, SIGNALS
-from playground.bus.topics import publish_here, set_relay, subscribed_topics
+from playground.bus.nudges import LOG, SIGNAL, SIGNALS, publish_here, set_relay, subscribed_topics
 
 logger = logging.getLogger(__name__)
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, field_validator
@@ -92,3 +93,14 @@ def parse_config(fields: dict[str, Any]) -> AgentConfig:
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
         raise Invalid("; ".join(faults)) from None
+
+
+def exact_amount(dollars: float) -> str:
+    """An amount that someone chose, with its cents and never rounded: 2.50, 0.005."""
+    whole, _, fraction = f"{Decimal(repr(dollars)):f}".partition(".")
+    return f"{whole}.{fraction:0<2}"
+
+
+def is_spent(limit: float, spent: float | None) -> bool:
+    """As floats, ten steps of $0.10 come to just under a dollar."""
+    return spent is not None and round(spent - limit, 12) >= 0

@@ -4,9 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from playground.domain.config import MOST_STEPS, AgentConfig, parse_config
+from playground.domain.config import MOST_STEPS, AgentConfig, exact_amount, parse_config
 from playground.domain.errors import Invalid
-from playground.domain.money import exact_amount
 from playground.domain.text import with_line_feeds
 
 ON = "on"

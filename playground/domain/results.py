@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from playground.domain.clipping import start_of
+from playground.domain.text import start_of
 
 NO_OUTPUT = "(no output)"
 NEVER_STARTED = "This call did not run: the turn was stopped before it started. Do not retry unless the user asks."

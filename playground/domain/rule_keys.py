@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from playground.domain.slugs import RESERVED_SLUGS, slug_of
-from playground.domain.tools import BUILTIN
+from playground.domain.tools import BUILTIN, RESERVED_SLUGS, slug_of
 from resolver.identity import builtin_named
 
 EVERY = "*"

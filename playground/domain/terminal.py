@@ -2,7 +2,7 @@
 
 import re
 
-from playground.domain.clipping import end_of, start_of
+from playground.domain.text import end_of, start_of
 
 HEAD_BYTES = 15_000
 TAIL_BYTES = 25_000

@@ -1,4 +1,4 @@
-"""Makes outside text fit to store and to show."""
+"""Makes outside text fit to store and to show, and finds where to cut it."""
 
 import json
 import re
@@ -8,6 +8,11 @@ UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _ESCAPES = re.compile(
     r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
 )
+REACH = 1000
+_BREAKS = ("\n", "},", ",", ";", ". ", "&", " ")
+"""The safest first. Masking comes after a cut, and knows neither half a secret nor one without its label."""
+FORMULA_STARTS = tuple("=+-@＝＋－＠")
+INVISIBLE = "".join(map(chr, range(0x21))) + "\xa0\u200b\u3000\ufeff"
 
 
 def storable(text: str) -> str:
@@ -43,3 +48,27 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 def indented_json(value: Any) -> str:
     return json.dumps(value, indent=2, ensure_ascii=False)
+
+
+def break_before(text: str, place: int, reach: int = REACH) -> int:
+    """The nearest of the safest breaks within reach. With none, the place itself."""
+    ends = (at + len(mark) for mark in _BREAKS if (at := text.rfind(mark, max(0, place - reach), place)) >= 0)
+    return next(ends, place)
+
+
+def start_of(text: str) -> str:
+    """What is safe to keep of a text whose end was cut off."""
+    return text[: break_before(text, len(text), min(REACH, len(text) // 2))]
+
+
+def end_of(text: str) -> str:
+    """What is safe to keep of a text whose start was cut off."""
+    reach = min(REACH, len(text) // 2)
+    return text[next((at + len(mark) for mark in _BREAKS if (at := text.find(mark, 0, reach)) >= 0), 0) :]
+
+
+def text_cell(value: str) -> str:
+    """Put an apostrophe before whatever a spreadsheet would run as a formula. Numbers should not come through here."""
+    # Importers may trim a cell before they look at its first character.
+    is_formula = value.startswith(("\t", "\r")) or value.lstrip(INVISIBLE).startswith(FORMULA_STARTS)
+    return f"'{value}" if is_formula else value

@@ -1,6 +1,8 @@
-"""What a tool declares, shows before it runs, and gives back."""
+"""What a tool declares, shows before it runs, and gives back, and the JSON Schema in which ours declare it."""
 
-from collections.abc import Sequence
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -11,6 +13,9 @@ BUILTIN = "builtin"
 PLAYGROUND = "playground"
 WRITES = ("delete_file", "edit", "write", "move_file")
 """The built-in tools that change files, an outside harness's among them."""
+Schema = dict[str, Any]
+RESERVED_SLUGS = frozenset({"builtin", "playground", "agenta-tools", "agenta_tools"})
+SLUG_LENGTH = 40
 
 
 class Effect(StrEnum):
@@ -101,3 +106,40 @@ class LateResult:
 
 
 Outcome = ToolResult | Question | LateResult
+
+
+def record(required: Schema, optional: Schema | None = None, *, closed: bool = False) -> Schema:
+    schema = {"type": "object", "properties": required | (optional or {}), "required": list(required)}
+    return schema | ({"additionalProperties": False} if closed else {})
+
+
+def string(description: str = "", **limits: Any) -> Schema:
+    return _typed("string", description, limits)
+
+
+def choice(values: Iterable[str], description: str = "") -> Schema:
+    return string(description, enum=list(values))
+
+
+def integer(description: str = "", **limits: int) -> Schema:
+    return _typed("integer", description, limits)
+
+
+def flag(description: str = "") -> Schema:
+    return _typed("boolean", description, {})
+
+
+def array(items: Schema, description: str = "", **limits: int) -> Schema:
+    return _typed("array", description, {"items": items, **limits})
+
+
+def _typed(kind: str, description: str, limits: Schema) -> Schema:
+    """`limits` are JSON Schema's keywords."""
+    return {"type": kind, **limits} | ({"description": description} if description else {})
+
+
+def slug_of(name: str) -> str:
+    """An app's short name, which is the source in its tools' keys. Blank if `name` has no Latin letter or digit."""
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    joined = re.sub(r"[^a-z0-9]+", lambda gap: "_" if gap[0] == "_" else "-", plain)
+    return joined.strip("-_")[:SLUG_LENGTH].strip("-_")

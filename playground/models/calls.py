@@ -1,4 +1,4 @@
-"""Calls, and the records of consent to them."""
+"""Calls, the records of consent to them, and the annotations that they leave."""
 
 from django.contrib.auth.models import User
 from django.db import models
@@ -162,3 +162,26 @@ class KeptDecision(NamesTool):
 
     class Meta:
         indexes = [models.Index(fields=["user", "-created_at"])]
+
+
+class Annotation(Row):
+    """A score or a note that an agent gave to a turn."""
+
+    turn = models.ForeignKey(Turn, models.CASCADE, related_name="annotations")
+    score = models.FloatField(null=True, blank=True, help_text="From 0 to 1.")
+    note = models.TextField(blank=True)
+    author = models.CharField(max_length=200, help_text="The agent's name at the time.")
+    call = models.ForeignKey(ToolCall, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["created_at"]
+
+    def __str__(self) -> str:
+        return self.note[:80] or f"Score {self.score}"
+
+
+class DatabaseCopy(models.Model):
+    """One row, by which a database notices that it has been put back from a backup."""
+
+    mark = models.CharField(max_length=200, help_text="Of where it is stored. A copy does not keep that.")
+    restored_at = models.DateTimeField(null=True, help_text="When the mark was last found changed.")

@@ -5,7 +5,7 @@ from typing import ClassVar
 from django.db import models
 from django.utils import timezone
 
-from playground.domain.events import EventKind
+from playground.domain.states import EventKind
 from playground.models.calls import ToolCall
 from playground.models.sessions import Session, Turn
 

@@ -11,11 +11,11 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
-from playground.domain.events import DECISIONS, EventKind
 from playground.domain.feature import installed
 from playground.domain.gate import Basis
 from playground.domain.masking import Masker
 from playground.domain.matching import Terms
+from playground.domain.states import DECISIONS, EventKind
 from playground.models.calls import Allowance, Grant, KeptDecision, ToolCall
 from playground.models.events import ToolEvent
 from playground.queries.rows import CallRow, labelled, masked_rows

@@ -12,8 +12,7 @@ from django.utils import timezone
 
 from playground.domain.conditions import Finding
 from playground.domain.config import AgentConfig
-from playground.models.agents import Agent, Revision
-from playground.models.conditions import Condition
+from playground.models.agents import Agent, Condition, Revision
 from playground.models.prepared import prepared
 from playground.queries.workers import conditions_now
 

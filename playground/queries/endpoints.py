@@ -11,9 +11,8 @@ from playground.domain.errors import Invalid
 from playground.domain.steps import Endpoint, ModelError
 from playground.engine.providers.addresses import address_of, has_own_url, is_in_environment
 from playground.engine.providers.catalog import PROVIDERS, Provider, split_model
-from playground.models.model_keys import ModelKey
 from playground.models.prepared import prepared
-from playground.models.secrets import UnreadableSecret
+from playground.models.secrets import ModelKey, UnreadableSecret
 from playground.queries.conditions import setups_in_use
 from playground.queries.model_keys import keys_usable_by
 

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from playground.domain.events import EventKind
+from playground.domain.states import EventKind
 from playground.models.events import ErrorEvent, Event
 from playground.models.prepared import prepared
 from playground.models.sessions import Session

@@ -12,10 +12,9 @@ from django.db.models import Min, Q, QuerySet, TextField
 from django.db.models.functions import Cast, Length
 
 from playground.domain.messages import AssistantMessage, Message, load_message
-from playground.domain.room import Learnt
 from playground.domain.states import CallState, StepStatus
 from playground.domain.tools import Effect
-from playground.domain.trimming import Trim, size_of
+from playground.domain.trimming import Learnt, Trim, size_of
 from playground.models.calls import ToolCall
 from playground.models.prepared import prepared
 from playground.models.sessions import Turn

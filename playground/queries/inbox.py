@@ -8,8 +8,7 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Right
 
-from playground.domain.states import TurnStatus, WaitsFor
-from playground.domain.unattended import LONG_TURN, TRIGGERED
+from playground.domain.states import LONG_TURN, TRIGGERED, TurnStatus, WaitsFor
 from playground.models.events import ErrorEvent
 from playground.models.sessions import IDLE, FailedRun, Session, Turn
 from playground.models.steps import Part

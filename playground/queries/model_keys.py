@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from playground.domain.config import DEMO, NATIVE, AgentConfig
 from playground.domain.errors import Invalid, or_not_found
-from playground.models.model_keys import ModelKey
+from playground.models.secrets import ModelKey
 
 
 def keys_usable_by(user: User | int) -> QuerySet[ModelKey]:

@@ -8,9 +8,9 @@ from uuid import UUID
 from django.contrib.auth.models import User
 
 from playground.domain.errors import or_not_found
-from playground.domain.events import EventKind
 from playground.domain.masking import MASK, Masker
 from playground.domain.messages import dump_message
+from playground.domain.states import EventKind
 from playground.domain.trimming import Trim
 from playground.models.events import Event
 from playground.models.sessions import Session, Turn

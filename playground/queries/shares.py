@@ -15,8 +15,7 @@ from playground.domain.messages import AssistantMessage, Message, ToolMessage
 from playground.domain.text import indented_json
 from playground.domain.trimming import Quote, Summary
 from playground.models.accounts import digest_of
-from playground.models.sessions import Turn
-from playground.models.shares import Share
+from playground.models.sessions import Share, Turn
 from playground.queries.history import messages_sent
 from playground.queries.rows import CallRow, masked_rows
 from playground.queries.secrets import masker

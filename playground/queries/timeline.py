@@ -10,9 +10,8 @@ from uuid import UUID
 from django.db.models import Q
 from django.utils import timezone
 
-from playground.domain.events import EventKind
 from playground.domain.gate import Basis
-from playground.domain.states import CallState, TurnStatus, WaitsFor
+from playground.domain.states import CallState, EventKind, TurnStatus, WaitsFor
 from playground.models.events import ToolEvent
 from playground.models.sessions import Turn
 from playground.models.steps import Step

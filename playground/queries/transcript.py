@@ -12,8 +12,7 @@ from django.db.models import Case, Count, JSONField, Q, QuerySet, TextField, Val
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast, Coalesce, Concat
 
-from playground.domain.events import EventKind
-from playground.domain.states import OPEN_CALL, CallState, StepStatus
+from playground.domain.states import OPEN_CALL, CallState, EventKind, StepStatus
 from playground.domain.text import counted
 from playground.domain.tools import BUILTIN
 from playground.models.calls import Grant, ToolCall

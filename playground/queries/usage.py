@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.db.models import Count, Q, QuerySet, Sum
 
-from playground.domain.events import EventKind
+from playground.domain.states import EventKind
 from playground.models.events import Event
 from playground.models.prepared import prepared
 from playground.models.sessions import Session

@@ -10,9 +10,8 @@ from playground.domain.feature import installed
 from playground.domain.gate import Basis, Subject, Verdict, judge
 from playground.domain.tools import BUILTIN, WRITES, Effect
 from playground.models.agents import Agent, revision_by_id
-from playground.models.calls import Grant, ToolCall
+from playground.models.calls import DatabaseCopy, Grant, ToolCall
 from playground.models.prepared import prepared
-from playground.models.restores import DatabaseCopy
 from playground.models.sessions import Turn
 from playground.queries.grants import are_allowed
 

@@ -3,8 +3,7 @@
 from playground.domain.feature import Toolset
 from playground.domain.questions import FORM, STEPS, form_fault
 from playground.domain.questions.steps import MOST_STEPS, steps_fault, steps_of
-from playground.domain.schemas import array, flag, record, string
-from playground.domain.tools import PLAYGROUND, Effect, Question, ToolError, ToolSpec
+from playground.domain.tools import PLAYGROUND, Effect, Question, ToolError, ToolSpec, array, flag, record, string
 from playground.toolsets.tool import RunningCall, Tool, TurnContext
 
 _LABEL = string(pattern=r"\S", maxLength=500)

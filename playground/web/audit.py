@@ -10,7 +10,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
 from playground.domain.errors import Forbidden, Invalid
-from playground.domain.spreadsheet import text_cell
+from playground.domain.text import text_cell
 from playground.queries.audit import BASES, OUTCOMES, Filters, audit_lines
 from playground.web.requests import PageRequest, as_file
 

@@ -29,7 +29,7 @@ from playground.domain.text import counted
 from playground.engine.providers import list_models
 from playground.engine.providers.catalog import PROVIDERS, Provider
 from playground.models.agents import Agent
-from playground.models.model_keys import ModelKey
+from playground.models.secrets import ModelKey
 from playground.queries.agents import agents_of
 from playground.queries.endpoints import providers_in_environment
 from playground.queries.model_keys import key_of, keys_usable_by, may_manage

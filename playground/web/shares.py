@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from playground.actions.shares import prepare_share, publish_share, revoke_share
 from playground.domain.errors import Invalid
-from playground.models.shares import Share
+from playground.models.sessions import Share
 from playground.queries.address import absolute_url
 from playground.queries.sessions import turn_of
 from playground.queries.shares import open_shares, share_behind, share_of

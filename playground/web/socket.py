@@ -11,8 +11,17 @@ from django.contrib.auth.models import User
 from django.urls import path
 from pydantic_core import to_json
 
-from playground.bus.nudges import LOG, PROGRESS, SIGNAL, SIGNALS, TEXT
-from playground.bus.topics import Subscription, session_topic, subscribe, user_topic
+from playground.bus.nudges import (
+    LOG,
+    PROGRESS,
+    SIGNAL,
+    SIGNALS,
+    TEXT,
+    Subscription,
+    session_topic,
+    subscribe,
+    user_topic,
+)
 from playground.domain.errors import NotFound
 from playground.models.threads import db
 from playground.web.live.feed import Feed, Update

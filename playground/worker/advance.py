@@ -11,9 +11,8 @@ from django.db import Error
 
 from playground.actions.log import Claim, Superseded
 from playground.actions.turns import Due, claim_turn, fail_turn, whats_due
-from playground.bus.nudges import HALT
+from playground.bus.nudges import HALT, Subscription, subscribe, turn_topic
 from playground.bus.outages import is_outage
-from playground.bus.topics import Subscription, subscribe, turn_topic
 from playground.domain import disks
 from playground.domain.config import NATIVE
 from playground.domain.errors import Invalid, Refusal

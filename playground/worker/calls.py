@@ -11,9 +11,8 @@ from uuid import UUID
 from playground.actions.calls import Assessment, record_outcome, start_calls, store_progress
 from playground.actions.decisions import ask_live
 from playground.actions.log import Claim, Superseded
-from playground.bus.nudges import PROGRESS
+from playground.bus.nudges import PROGRESS, Subscription, publish, session_topic, subscribe
 from playground.bus.outages import is_outage
-from playground.bus.topics import Subscription, publish, session_topic, subscribe
 from playground.domain import results
 from playground.domain.arguments import argument_fault, as_declared, size_fault
 from playground.domain.errors import Refusal

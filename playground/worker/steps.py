@@ -10,11 +10,10 @@ from uuid import UUID
 
 from playground.actions.steps import cut_step_short, open_step, record_reply, record_summary
 from playground.actions.transcript import advise, give_notice
-from playground.domain import summaries
-from playground.domain.cuts import clip_results, drops_work, fewer_pictures, plan_cut, summary_size
+from playground.domain import cuts
+from playground.domain.cuts import FEWER_PICTURES, clip_results, drops_work, fewer_pictures, plan_cut, summary_size
 from playground.domain.messages import AssistantMessage, Message
 from playground.domain.prompt import system_prompt
-from playground.domain.room import Learnt, Room, fixed_size
 from playground.domain.steps import (
     ContextOverflow,
     Endpoint,
@@ -25,9 +24,8 @@ from playground.domain.steps import (
     RequestTooLarge,
     StepRequest,
 )
-from playground.domain.summaries import FEWER_PICTURES
 from playground.domain.text import storable
-from playground.domain.trimming import Trim, bytes_in, size_of, without_middle
+from playground.domain.trimming import Learnt, Room, Trim, bytes_in, fixed_size, size_of, without_middle
 from playground.engine.providers import stream_step, window_of
 from playground.models.threads import db
 from playground.queries.endpoints import endpoint_for
@@ -167,15 +165,15 @@ async def fit(
             summary = await _summarise(run, endpoint, bare, history.until(max(last, cut.dropped)), standing, budget)
         except ModelError as error:
             failure = error.headline
-            summary = summaries.stand_in(standing.summary, messages[standing.dropped : cut.dropped], size)
+            summary = cuts.stand_in(standing.summary, messages[standing.dropped : cut.dropped], size)
         cut = cut.model_copy(update={"summary": storable(without_middle(summary, size))})
-    return await _clipped(run, messages, cut, budget), summaries.cut_notice(messages, cut, quotes, failure)
+    return await _clipped(run, messages, cut, budget), cuts.cut_notice(messages, cut, quotes, failure)
 
 
 async def _clipped(run: Run, messages: list[Message], trim: Trim, budget: int) -> Trim:
     clipped = clip_results(messages, trim, budget)
     if clipped != trim:
-        await db(give_notice, run.claim, summaries.CLIPPED, topic="clipped")
+        await db(give_notice, run.claim, cuts.CLIPPED, topic="clipped")
     return clipped
 
 
@@ -205,12 +203,12 @@ def _ways_to_ask(
 
     Then as a shortened record with no tools, for a history too long for that, or a model that would rather go on.
     """
-    question, sent = summaries.ask_for_summary(summary_size(budget)), standing.apply(history.messages)
+    question, sent = cuts.ask_for_summary(summary_size(budget)), standing.apply(history.messages)
     if size_of(sent) + bytes_in(question) <= budget * _INTO_RESERVE:
         # The tools stay on offer: to withdraw or forbid them would change the start of the prompt.
         yield bare, standing.model_copy(update={"ask": question})
-    record = summaries.record_of(sent, budget * 2 // 3)
+    record = cuts.record_of(sent, budget * 2 // 3)
     yield (
-        replace(bare, system=summaries.SUMMARISER, tools=[]),
+        replace(bare, system=cuts.SUMMARISER, tools=[]),
         Trim(dropped=len(history.messages), ask=f"{record}\n\n{question}"),
     )

@@ -17,9 +17,8 @@ from playground.actions.transcript import (
     relabel_as_reasoning,
     report_error,
 )
-from playground.bus.nudges import TEXT
+from playground.bus.nudges import TEXT, publish, session_topic
 from playground.bus.outages import is_outage
-from playground.bus.topics import publish, session_topic
 from playground.domain.disks import is_disk_full
 from playground.domain.errors import NotFound
 from playground.domain.fences import ErrorBlock, ErrorSplitter

@@ -8,8 +8,7 @@ from playground.features.notes.models import Note
 from playground.features.triggers.models import Trigger
 from playground.models.agents import Agent
 from playground.models.calls import Grant
-from playground.models.sessions import Session
-from playground.models.shares import Share
+from playground.models.sessions import Session, Share
 from tests.fixtures.browser import button, live, settled
 from tests.fixtures.building import open_section
 

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from playground.actions.tokens import create_token
 from playground.features.apps.models import App, Connection
-from playground.models.model_keys import ModelKey
+from playground.models.secrets import ModelKey
 from tests.fixtures.browser import live, say, serious_faults
 from tests.fixtures.building import Builder, open_section
 from tests.fixtures.chat import eventually

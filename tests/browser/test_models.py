@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from playground.models.model_keys import ModelKey
+from playground.models.secrets import ModelKey
 from playground.worker import conditions
 from tests.fixtures.browser import live, say, serious_faults
 from tests.scripted import ScriptedModel

@@ -9,7 +9,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from playground.models.events import Event
-from playground.models.shares import Share
+from playground.models.sessions import Share
 from tests.features.skills.test_web import upload
 from tests.fixtures.browser import button, say, serious_faults, settled
 

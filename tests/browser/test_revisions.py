@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from playground.features.apps.models import App
-from playground.models.model_keys import ModelKey
+from playground.models.secrets import ModelKey
 from tests.fixtures.browser import button, live
 from tests.fixtures.building import Builder, open_section
 

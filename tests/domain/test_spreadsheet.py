@@ -1,6 +1,6 @@
 import pytest
 
-from playground.domain.spreadsheet import text_cell
+from playground.domain.text import text_cell
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+44 20 7946", "-2+3", "@SUM(A1)", "\tx", "\rx", "  =1", "\n=1", "＝1"])

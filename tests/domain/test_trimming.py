@@ -2,11 +2,9 @@ import random
 
 import pytest
 
-from playground.domain.cuts import clip_results, fewer_pictures, plan_cut, summary_size
+from playground.domain.cuts import clip_results, cut_notice, fewer_pictures, plan_cut, record_of, summary_size
 from playground.domain.messages import AssistantMessage, CallRequest, Image, ToolMessage, UserMessage
-from playground.domain.room import Learnt, Limit
-from playground.domain.summaries import cut_notice, record_of
-from playground.domain.trimming import Trim, bytes_in, size_of, without_middle
+from playground.domain.trimming import Learnt, Limit, Trim, bytes_in, size_of, without_middle
 
 
 def exchange(*outputs):

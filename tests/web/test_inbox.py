@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from playground.actions.queue import send_message
-from playground.domain.unattended import TRIGGERED
+from playground.domain.states import TRIGGERED
 from playground.models.calls import ToolCall
 from playground.models.sessions import FailedRun
 from playground.web.inbox import PER_PAGE

@@ -9,8 +9,7 @@ from playground.domain.config import parse_config
 from playground.domain.errors import Invalid
 from playground.domain.steps import Endpoint
 from playground.engine.providers.catalog import PROVIDERS
-from playground.models.model_keys import ModelKey
-from playground.models.secrets import Secret
+from playground.models.secrets import ModelKey, Secret
 from playground.queries.conditions import banner_for
 from playground.queries.endpoints import endpoint_for
 from playground.worker import runner

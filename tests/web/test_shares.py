@@ -7,7 +7,7 @@ from django.test import Client
 from django.utils import timezone
 
 from playground.actions.secrets import store_secret
-from playground.models.shares import Share
+from playground.models.sessions import Share
 from tests.fixtures.api import Api
 from tests.fixtures.chat import eventually
 

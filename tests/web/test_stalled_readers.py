@@ -6,8 +6,7 @@ import socket
 from websockets.client import ClientProtocol
 from websockets.uri import parse_uri
 
-from playground.bus.nudges import PROGRESS
-from playground.bus.topics import _subscribers, publish, session_topic
+from playground.bus.nudges import PROGRESS, _subscribers, publish, session_topic
 from playground.server import backpressure
 from tests.fixtures.chat import eventually
 from tests.fixtures.sockets import address_of, read_until, reader

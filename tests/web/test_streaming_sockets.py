@@ -8,8 +8,7 @@ from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session as SignIn
 from websockets.exceptions import ConnectionClosed
 
-from playground.bus.nudges import LOG
-from playground.bus.topics import session_topic
+from playground.bus.nudges import LOG, session_topic
 from playground.models.steps import Part
 from playground.web.live import repair, sign_ins
 from playground.web.socket import SIGNED_OUT

@@ -7,8 +7,7 @@ from playground.actions import conditions as actions
 from playground.actions.conditions import set_conditions
 from playground.domain.conditions import Finding
 from playground.domain.feature import installed
-from playground.models.agents import Agent
-from playground.models.conditions import Condition
+from playground.models.agents import Agent, Condition
 from playground.queries import conditions as queries
 from playground.queries.conditions import banner_for
 from playground.worker import conditions, runner

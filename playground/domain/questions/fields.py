@@ -1,4 +1,7 @@
-"""Reads a form out of a flat JSON schema in MCP's elicitation dialect."""
+"""Reads a form out of a flat JSON schema in MCP's elicitation dialect, and spots a request for a secret.
+
+That goes by English words, and so guards against carelessness rather than against a disguise.
+"""
 
 import re
 from dataclasses import dataclass, field
@@ -7,7 +10,6 @@ from typing import Any
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from playground.domain.errors import Invalid
-from playground.domain.questions.secrecy import asks_for_secret, names_secret
 
 MOST_FIELDS = 50
 MOST_CHOICES = 500
@@ -18,6 +20,21 @@ NO_SECRETS = (
 _FORMATS = ("email", "uri", "date", "date-time")
 _BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
 _SIZES = ("minLength", "maxLength", "minItems", "maxItems")
+_SECRET = (
+    r"(?:pass ?(?:word|phrase|code)|passwd|pwd|secret|credential|token|jwt|totp|otp|cvv|cvc|ssn|pin|mnemonic"
+    r"|(?:api|access|secret|private|ssh|signing|encryption|license|licence|auth|master|recovery|admin) ?key"
+    r"|(?:seed|recovery) phrase|(?:credit|debit) card(?: number)?|card number|social security number"
+    r"|(?:security|verification|2fa|mfa|one time|recovery|backup|auth|authentication) code)"
+)
+# "Token" is a secret and "token name" is not: the secret has to be what the phrase ends on.
+_PHRASE_ENDS = r"(?: (?:value|string|text|code|again|confirm|confirmation|\d+))?(?= *(?:$|[^\w ])| (?:for|to|of|from|that|which|so|and|or|here|below|please|with|in|used|you|i|we|is)\b)"  # noqa: E501
+_LABEL = re.compile(rf"\b(?:{_SECRET}|credentials|secrets){_PHRASE_ENDS}")
+_HARMLESS = re.compile(
+    r"\b(?:(?:name|id|label|path|url|length|number|type|kind|scope|location) (?:of|for|to)|which|where|how)\b"
+    r"|\b(?:page|next|continuation|design|max|stop|map) (?:token|pin)\b|\bto pin\b|\bpin (?:to|in|for how)\b"
+)
+_ASKS = re.compile(r"\b(?:enter|paste|provide|type|input|share|give|send|supply|tell|need|what is|what s|your)\b")
+_WARNS = re.compile(r"\b(?:not|never|don t|no|without)\b")
 
 
 @dataclass(frozen=True)
@@ -162,3 +179,24 @@ def _label(name: str) -> str:
         re.sub(r"(?<=[a-z])[A-Z](?=[a-z])", lambda capital: f" {capital[0].lower()}", name).replace("_", " ").strip()
     )
     return words[:1].upper() + words[1:] or "Answer"
+
+
+def names_secret(label: str) -> bool:
+    """For a field's name or title, such as `githubToken` or "API key (optional)"."""
+    words = _words(label)
+    return bool(_LABEL.search(words)) and not _HARMLESS.search(words)
+
+
+def asks_for_secret(prose: str) -> bool:
+    """For a question or a description. A passing mention or a warning is not a request."""
+    for sentence in re.split(r"[.?!;\n]", prose):
+        words = _words(sentence)
+        is_request = _ASKS.search(words) or len(words.split()) <= 4
+        if is_request and not _WARNS.search(words) and names_secret(sentence):
+            return True
+    return False
+
+
+def _words(text: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", text)
+    return " ".join(re.sub(r"[_\-.'’]", " ", spaced).lower().split())

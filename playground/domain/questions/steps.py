@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from playground.domain.errors import Invalid
-from playground.domain.questions.fields import NO_SECRETS
-from playground.domain.questions.secrecy import asks_for_secret
+from playground.domain.questions.fields import NO_SECRETS, asks_for_secret
 from playground.domain.questions.values import ANSWER_CHARS, BadAnswers
 from playground.domain.text import counted
 

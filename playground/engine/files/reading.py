@@ -13,10 +13,9 @@ from threading import Lock
 from typing import BinaryIO, TextIO
 
 from playground.domain.attachments import MB, OPAQUE, media_type_of
-from playground.domain.clipping import break_before
 from playground.domain.messages import Image
 from playground.domain.overwrites import SeenSpan, digest
-from playground.domain.text import storable
+from playground.domain.text import break_before, storable
 from playground.domain.tools import ToolError, ToolResult
 from playground.engine.files.budget import SECONDS, Budget
 from playground.engine.files.job import Job

@@ -14,8 +14,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
 from playground.domain.attachments import OPAQUE, media_type_of
-from playground.domain.clipping import break_before
-from playground.domain.text import storable
+from playground.domain.text import break_before, storable
 from playground.domain.tools import ToolError, ToolResult
 from playground.engine.files.budget import SECONDS, Budget
 from playground.engine.files.job import Job

@@ -1,7 +1,6 @@
 """What the model is told about each file tool, caps included."""
 
-from playground.domain.schemas import Schema, flag, integer, record, string
-from playground.domain.tools import BUILTIN, Effect, ToolSpec
+from playground.domain.tools import BUILTIN, Effect, Schema, ToolSpec, flag, integer, record, string
 from playground.engine.files.budget import SECONDS
 from playground.engine.files.changes import MAX_BYTES
 from playground.engine.files.listing import MAX_ENTRIES

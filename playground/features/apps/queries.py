@@ -14,9 +14,8 @@ from django.db.models import Q, QuerySet
 from playground.domain.config import AgentConfig
 from playground.domain.errors import Invalid, or_not_found
 from playground.domain.rule_keys import Source
-from playground.domain.slugs import slug_of
 from playground.domain.states import CallState, WaitsFor
-from playground.domain.tools import PLAYGROUND, Effect
+from playground.domain.tools import PLAYGROUND, Effect, slug_of
 from playground.features.apps.domain.addresses import Address
 from playground.features.apps.domain.listings import ListedTool, Listing
 from playground.features.apps.models import App, Connection, ConnectionSecret

@@ -11,8 +11,7 @@ from django.db.models import QuerySet, Sum
 
 from playground.domain.config import DEMO, NATIVE, AgentConfig
 from playground.domain.errors import Forbidden, Invalid, Refusal, or_not_found
-from playground.domain.events import EventKind
-from playground.domain.states import CallState
+from playground.domain.states import CallState, EventKind
 from playground.domain.steps import ModelError
 from playground.engine.providers.catalog import split_model
 from playground.features.harnesses.engine import checks

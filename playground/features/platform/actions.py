@@ -18,8 +18,7 @@ from playground.actions.queue import send_message
 from playground.actions.sessions import create_session
 from playground.actions.turns import stop_session
 from playground.domain.errors import NotFound
-from playground.domain.events import EventKind
-from playground.domain.states import ACTIVE_TURN, TurnStatus
+from playground.domain.states import ACTIVE_TURN, EventKind, TurnStatus
 from playground.domain.titles import title_for
 from playground.domain.tools import PLAYGROUND, LateResult, ToolResult
 from playground.features.platform.queries import run_report

@@ -10,8 +10,7 @@ from pathlib import Path
 from django.conf import settings
 
 from playground.domain.config import NATIVE
-from playground.domain.schemas import integer, record, string
-from playground.domain.tools import PLAYGROUND, Effect, ToolError, ToolResult, ToolSpec
+from playground.domain.tools import PLAYGROUND, Effect, ToolError, ToolResult, ToolSpec, integer, record, string
 from playground.engine import shell
 from playground.engine.files.text import text_of
 from playground.engine.shell.sandbox import OURS

@@ -8,8 +8,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from playground.domain.errors import Conflict, Invalid, NotFound, TooMany
-from playground.domain.schemas import array, choice, integer, string
-from playground.domain.tools import LateResult, Preview, ToolResult
+from playground.domain.tools import LateResult, Preview, ToolResult, array, choice, integer, string
 from playground.features.platform.queries import excerpt
 from playground.features.platform.tools.operations import Operation, Plan, plan_to_run, text, tool_for
 from playground.features.platform.tools.results import OFFSET, PAGED, PART_CHARS, id_in, listing, result

@@ -8,8 +8,7 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.template.loader import render_to_string
 
-from playground.domain.events import EventKind
-from playground.domain.states import ACTIVE_TURN
+from playground.domain.states import ACTIVE_TURN, EventKind
 from playground.models.events import Event
 from playground.models.prepared import prepared
 from playground.models.sessions import Session

@@ -11,11 +11,9 @@ from django.conf import settings
 from django.db.models import OuterRef, Q, Subquery
 from django.db.models.functions import Length
 
-from playground.bus.nudges import LOG, SIGNAL, TEXT
+from playground.bus.nudges import LOG, SIGNAL, TEXT, publish_here, session_topic, subscribed_topics, user_topic
 from playground.bus.outages import is_outage
-from playground.bus.topics import publish_here, session_topic, subscribed_topics, user_topic
-from playground.domain.events import EventKind
-from playground.domain.states import ACTIVE_TURN
+from playground.domain.states import ACTIVE_TURN, EventKind
 from playground.models.events import Event
 from playground.models.sessions import Session
 from playground.models.steps import Part

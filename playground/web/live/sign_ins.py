@@ -13,8 +13,7 @@ from django.db import Error
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from playground.bus.nudges import LOG
-from playground.bus.topics import publish_here, user_topic
+from playground.bus.nudges import LOG, publish_here, user_topic
 from playground.models.prepared import prepared
 from playground.models.threads import db
 

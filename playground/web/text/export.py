@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from django.template.defaultfilters import filesizeformat
 
-from playground.domain.events import EventKind
 from playground.domain.masking import Masker
+from playground.domain.states import EventKind
 from playground.domain.text import counted, indented_json, without_escapes
 from playground.queries.rows import CallRow
 from playground.queries.shares import masked_view

@@ -9,7 +9,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from playground.actions.queue import send_message
-from playground.domain.unattended import TRIGGERED
+from playground.domain.states import TRIGGERED
 from playground.features.notifications import actions, domain, worker
 from playground.features.notifications.domain import BURST, MOST_TRIES
 from playground.features.notifications.models import Notice, Notifier

@@ -9,7 +9,7 @@ from playground.actions.sessions import delete_stale_sessions
 from playground.features.replays.domain import Deed, deed_of, lined_up
 from playground.features.replays.models import Case, Replay
 from playground.models.agents import Agent
-from playground.models.shares import Share
+from playground.models.sessions import Share
 from tests.fixtures.chat import SentTurn
 from tests.scripted import steps
 

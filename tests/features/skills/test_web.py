@@ -7,7 +7,7 @@ from playground.domain.errors import Invalid
 from playground.features.skills.engine.bundles import bundles_in
 from playground.features.skills.engine.zips import unzipped, zipped
 from playground.features.skills.queries import contents_of
-from playground.models.model_keys import ModelKey
+from playground.models.secrets import ModelKey
 from tests.fixtures.building import Builder
 
 PICTURE = b"\x89PNG\r\n\x1a\n" + bytes(range(256))

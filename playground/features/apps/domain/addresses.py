@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 from playground.domain.errors import Invalid
 from playground.domain.masking import forms_of
-from playground.domain.slugs import RESERVED_SLUGS, SLUG_LENGTH
 from playground.domain.text import UNSTORABLE
+from playground.domain.tools import RESERVED_SLUGS, SLUG_LENGTH
 
 BEARER = "bearer"
 """The key that a user may give a URL's server in place of signing in."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from playground.domain.errors import Invalid
-from playground.domain.slugs import RESERVED_SLUGS, slug_of
+from playground.domain.tools import RESERVED_SLUGS, slug_of
 from playground.features.apps.domain.addresses import Address, check_address
 from playground.features.apps.domain.spellings import Entry
 

@@ -6,9 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 
-from playground.domain.schemas import array, record, string
-from playground.domain.slugs import slug_of
-from playground.domain.tools import PLAYGROUND, Effect, Question, ToolResult, ToolSpec
+from playground.domain.tools import PLAYGROUND, Effect, Question, ToolResult, ToolSpec, array, record, slug_of, string
 from playground.features.apps.domain.instructions import marked_instructions
 from playground.features.apps.models import Connection
 from playground.features.apps.queries import KIND, noted_by, standings_of

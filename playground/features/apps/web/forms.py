@@ -9,7 +9,7 @@ from django import forms
 from django.contrib.auth.models import User
 
 from playground.domain.errors import Invalid
-from playground.domain.slugs import slug_of
+from playground.domain.tools import slug_of
 from playground.features.apps.domain.addresses import CALL_SECONDS, LONGEST_CALL_SECONDS, Address, AppSettings
 from playground.features.apps.domain.pasted import split_command
 from playground.features.apps.models import App

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.utils import timezone
 
 from playground.actions.log import append_event, locked
-from playground.domain.events import EventKind
+from playground.domain.states import EventKind
 from playground.features.changes.domain.files import Summary
 from playground.features.changes.models import Recording, TurnChanges
 from playground.models.calls import ToolCall

@@ -13,8 +13,7 @@ from django.utils import timezone
 from playground.actions.log import append_event, locked
 from playground.actions.turns import stop_session
 from playground.domain.errors import Conflict, Invalid
-from playground.domain.events import EventKind
-from playground.domain.states import ACTIVE_TURN
+from playground.domain.states import ACTIVE_TURN, EventKind
 from playground.domain.text import counted
 from playground.domain.tools import ToolError
 from playground.engine.workspace import Bounds, real

@@ -8,9 +8,8 @@ from playground.actions.log import Claim, append_event, holding
 from playground.actions.steps import finish_step
 from playground.actions.transcript import append_message, result_of
 from playground.domain.config import NATIVE
-from playground.domain.events import EventKind
 from playground.domain.messages import AssistantMessage, CallRequest
-from playground.domain.states import OPEN_CALL
+from playground.domain.states import OPEN_CALL, EventKind
 from playground.domain.steps import Reply
 from playground.domain.text import storable
 from playground.features.harnesses.models import HarnessSession

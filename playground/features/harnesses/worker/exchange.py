@@ -5,7 +5,7 @@ from collections.abc import Coroutine
 from typing import Any
 from uuid import UUID
 
-from playground.domain.money import exact_amount, is_spent
+from playground.domain.config import exact_amount, is_spent
 from playground.domain.steps import ReasoningDelta, TextDelta
 from playground.domain.text import counted
 from playground.features.harnesses.actions.turns import show_plan

@@ -10,7 +10,7 @@ from uuid import UUID
 from playground.actions.calls import Assessment, start_call
 from playground.actions.log import Superseded
 from playground.actions.transcript import result_of
-from playground.bus.topics import session_topic, subscribe
+from playground.bus.nudges import session_topic, subscribe
 from playground.domain.arguments import size_fault
 from playground.domain.gate import Subject
 from playground.domain.states import ALLOWED_CALL, CallState

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from playground.actions.log import append_event, locked
 from playground.domain.config import parse_config
-from playground.domain.events import EventKind
+from playground.domain.states import EventKind
 from playground.domain.text import without_escapes
 from playground.domain.tools import BUILTIN
 from playground.features.logs.actions.writing import Place

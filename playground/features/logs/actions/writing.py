@@ -10,8 +10,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from playground.domain import limits
-from playground.domain.events import EventKind
-from playground.domain.states import CallState, StepStatus, TurnStatus
+from playground.domain.states import CallState, EventKind, StepStatus, TurnStatus
 from playground.domain.text import without_escapes
 from playground.domain.titles import MOST_CHARS, title_for
 from playground.domain.tools import BUILTIN, Effect

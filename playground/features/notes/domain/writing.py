@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from playground.domain.spreadsheet import text_cell
+from playground.domain.text import text_cell
 from playground.features.notes.domain import blocks
 from playground.features.notes.domain.charts import Series
 from playground.features.notes.domain.properties import NUMERIC, Cells, Column

@@ -9,9 +9,8 @@ from django.contrib.auth.models import User
 
 from playground.domain.errors import Invalid
 from playground.domain.overwrites import SeenSpan
-from playground.domain.schemas import array, choice, flag, record, string
 from playground.domain.text import counted
-from playground.domain.tools import Effect
+from playground.domain.tools import Effect, array, choice, flag, record, string
 from playground.features.notes.actions import databases, pages
 from playground.features.notes.actions import properties as shaping
 from playground.features.notes.domain.properties import DEFAULT_STATUSES, SHAPES, WITH_OPTIONS, Column, find_column

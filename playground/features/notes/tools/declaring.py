@@ -8,8 +8,7 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from playground.domain.overwrites import SeenSpan
-from playground.domain.schemas import Schema, integer, record, string
-from playground.domain.tools import PLAYGROUND, Effect, ToolSpec
+from playground.domain.tools import PLAYGROUND, Effect, Schema, ToolSpec, integer, record, string
 
 
 @dataclass(frozen=True)

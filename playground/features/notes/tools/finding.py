@@ -7,9 +7,8 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from playground.domain.errors import Invalid
-from playground.domain.schemas import string
 from playground.domain.text import counted
-from playground.domain.tools import Effect
+from playground.domain.tools import Effect, string
 from playground.features.notes.domain.search import terms_of
 from playground.features.notes.domain.text import clean, clip, one_line
 from playground.features.notes.domain.writing import markdown_of

@@ -6,9 +6,8 @@ from typing import Any, get_args
 from django.contrib.auth.models import User
 
 from playground.domain.errors import Invalid
-from playground.domain.schemas import array, choice, flag, integer, record, string
 from playground.domain.text import counted
-from playground.domain.tools import Effect
+from playground.domain.tools import Effect, array, choice, flag, integer, record, string
 from playground.features.notes.actions import pages
 from playground.features.notes.actions import pages as editing
 from playground.features.notes.domain.blocks import FIELDS, PAGE_LIMIT, ChartStyle, Content, Measure, Tone, parse_block

@@ -7,8 +7,7 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from playground.domain.errors import Invalid
-from playground.domain.schemas import array, string
-from playground.domain.tools import Effect
+from playground.domain.tools import Effect, array, string
 from playground.features.notes.actions import databases
 from playground.features.notes.domain.properties import SHAPES, Column, find_column, row_title
 from playground.features.notes.domain.text import clip

@@ -9,9 +9,8 @@ from django.db import transaction
 from playground.domain.config_diff import reach_changes, reach_diff
 from playground.domain.errors import Refusal
 from playground.domain.gate import Basis
-from playground.domain.schemas import string
 from playground.domain.text import storable
-from playground.domain.tools import PLAYGROUND, Effect, Outcome, Preview, ToolError, ToolSpec
+from playground.domain.tools import PLAYGROUND, Effect, Outcome, Preview, ToolError, ToolSpec, string
 from playground.models.agents import Agent, Revision
 from playground.models.calls import ToolCall
 from playground.models.threads import db

@@ -8,8 +8,7 @@ from uuid import UUID
 
 from django.db.models import Model, QuerySet
 
-from playground.domain.schemas import integer
-from playground.domain.tools import ToolResult
+from playground.domain.tools import ToolResult, integer
 from playground.toolsets.tool import Arguments
 
 M = TypeVar("M", bound=Model)

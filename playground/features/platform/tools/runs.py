@@ -7,11 +7,9 @@ from django.db.models import Q, QuerySet
 
 from playground.actions.annotations import annotate
 from playground.domain.errors import Invalid, NotFound, or_not_found
-from playground.domain.events import EventKind
-from playground.domain.schemas import choice, flag
-from playground.domain.states import CallState, TurnStatus
+from playground.domain.states import CallState, EventKind, TurnStatus
 from playground.domain.titles import title_for
-from playground.domain.tools import Preview, ToolResult
+from playground.domain.tools import Preview, ToolResult, choice, flag
 from playground.features.platform.queries import CALLS, ERRORS, REPLY_CHARS, call_facts, excerpt, run_facts, run_report
 from playground.features.platform.tools.operations import Operation, Plan, text
 from playground.features.platform.tools.results import OFFSET, PAGED, PART_CHARS, id_in, listing, part_of, result

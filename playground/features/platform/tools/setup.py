@@ -7,9 +7,8 @@ from playground.actions.sessions import rename_session
 from playground.domain.config import MOST_STEPS, STEP_CEILINGS, AgentConfig, Mode, Rule
 from playground.domain.config_diff import changed_fields, reach_changes
 from playground.domain.errors import Invalid, Refusal
-from playground.domain.schemas import array, choice, flag, integer, string
 from playground.domain.titles import checked_title
-from playground.domain.tools import Preview, ToolResult
+from playground.domain.tools import Preview, ToolResult, array, choice, flag, integer, string
 from playground.features.platform.tools.operations import Operation, Plan, text
 from playground.features.platform.tools.results import OFFSET, PAGED, listing, more, result
 from playground.models.agents import Agent

@@ -2,8 +2,7 @@
 
 from playground.actions.queue import checked_message
 from playground.domain.errors import Conflict
-from playground.domain.schemas import integer
-from playground.domain.tools import LateResult, Preview
+from playground.domain.tools import LateResult, Preview, integer
 from playground.features.platform.actions import start_trial
 from playground.features.platform.queries import CALLS, REPLY_CHARS
 from playground.features.platform.tools.operations import Operation, Plan, plan_to_run, text

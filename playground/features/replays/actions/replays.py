@@ -16,8 +16,7 @@ from playground.actions.sessions import delete_session
 from playground.domain.config import NATIVE, AgentConfig
 from playground.domain.config_diff import changed_fields
 from playground.domain.errors import Conflict, Forbidden, Invalid, NotFound, TooMany
-from playground.domain.events import EventKind
-from playground.domain.states import TurnStatus
+from playground.domain.states import EventKind, TurnStatus
 from playground.engine import shell
 from playground.features.changes.actions.snapshots import snapshot_before
 from playground.features.replays.domain import MOST_UNFINISHED, MOST_VARIANTS

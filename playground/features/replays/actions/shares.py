@@ -4,8 +4,7 @@ from django.utils import timezone
 
 from playground.features.replays.models import Replay
 from playground.features.replays.queries.comparisons import comparison_of
-from playground.models.sessions import Turn
-from playground.models.shares import Share
+from playground.models.sessions import Share, Turn
 from playground.queries.secrets import masker
 
 PAGE = "features/replays/shared.html"

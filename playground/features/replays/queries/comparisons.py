@@ -10,11 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from playground.domain.config_diff import config_diff
-from playground.domain.events import EventKind
 from playground.domain.gate import Basis
 from playground.domain.masking import Masker
 from playground.domain.secret_files import holds_secrets
-from playground.domain.states import CallState, StepStatus
+from playground.domain.states import CallState, EventKind, StepStatus
 from playground.domain.text import counted
 from playground.engine.workspace import real
 from playground.features.changes.domain.entries import Entry
