@@ -7,8 +7,8 @@ from playground.actions.calls import expire_late_results
 from playground.api import agents, allowances, calls, grants, sessions, shares, turns
 from playground.domain.feature import Feature, Periodic
 from playground.models.threads import db
-from playground.queries import model_keys, rules
-from playground.queries.endpoints import key_findings
+from playground.queries.agents import check_rule_keys
+from playground.queries.model_keys import check_model_key, key_findings
 from playground.toolsets import ask, briefing, files, shell
 from playground.web.urls import urlpatterns
 from playground.worker.conditions import check_conditions, check_disks, check_rules, check_workspaces
@@ -21,7 +21,7 @@ CORE = Feature(
     toolsets=[files.TOOLSET, shell.TOOLSET, ask.TOOLSET],
     prompts=[briefing.prompt],
     on_turn_end=[telemetry.on_turn_end, inbox.note_failure],
-    setup_checks=[model_keys.check_config, rules.check_config],
+    setup_checks=[check_model_key, check_rule_keys],
     periodic=[
         Periodic("deadlines", 5, partial(db, expire_late_results)),
         Periodic("conditions", 5, check_conditions),

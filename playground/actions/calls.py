@@ -19,13 +19,12 @@ from playground.domain.messages import CallRequest
 from playground.domain.states import ALLOWED_CALL, CallState, EventKind, WaitsFor
 from playground.domain.text import storable, storable_json
 from playground.domain.tools import BUILTIN, LateResult, Outcome, Preview, Question, ToolResult
-from playground.models.calls import Grant, ToolCall
+from playground.models.calls import DatabaseCopy, Grant, ToolCall
 from playground.models.prepared import insert
 from playground.models.sessions import Turn
-from playground.queries.grants import change_since
+from playground.queries.grants import change_since, may_have_run, verdict_on
 from playground.queries.loop import call_in, waiting_before
 from playground.queries.rows import has_failed
-from playground.queries.verdicts import may_have_run, verdict_on
 from resolver import describe_tool
 
 CHANGED_SINCE_APPROVAL = Verdict("ask", Basis.TOOL_CHANGED, "This tool has changed since you approved the call.")
@@ -242,3 +241,10 @@ def expect_late_result(call: ToolCall, late: LateResult, **data: Any) -> LateRes
     data = call.data | data | {"timeout_text": late.timeout_text}
     update_call(call, result_due_at=until, link=late.link, data=data)
     return late
+
+
+def notice_restore(mark: str) -> None:
+    """A restored database knows nothing of the calls that ran after its backup was taken."""
+    known, _ = DatabaseCopy.objects.get_or_create(pk=1, defaults={"mark": mark})
+    if known.mark != mark:
+        DatabaseCopy.objects.update(mark=mark, restored_at=timezone.now())

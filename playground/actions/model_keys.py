@@ -18,8 +18,7 @@ from playground.engine.providers.addresses import clean_key, clean_url
 from playground.engine.providers.catalog import PROVIDERS, Provider
 from playground.models.agents import Agent
 from playground.models.secrets import ModelKey
-from playground.queries.endpoints import endpoint_of, key_findings
-from playground.queries.model_keys import may_manage
+from playground.queries.model_keys import endpoint_of, key_findings, may_manage
 
 LONGEST_KEY = 8000
 LONGEST_URL = 500

@@ -1,6 +1,6 @@
-"""Adds to what a session says: the model's history, the agent's words as they stream, errors and notices.
+"""Adds to what a session says: the model's history, the agent's words as they stream, errors, notices and annotations.
 
-A function that takes a turn needs its session locked.
+A function that takes a turn needs its session locked, but for `annotate`.
 """
 
 import hashlib
@@ -13,7 +13,8 @@ from playground.domain.fences import ErrorBlock
 from playground.domain.messages import Image, Message, ToolMessage, dump_message
 from playground.domain.states import CallState, EventKind, TurnStatus
 from playground.domain.text import storable, storable_json
-from playground.models.calls import ToolCall
+from playground.models.agents import Agent
+from playground.models.calls import Annotation, ToolCall
 from playground.models.events import ErrorEvent
 from playground.models.prepared import add_to, insert, update_rows
 from playground.models.sessions import Turn
@@ -134,3 +135,9 @@ def advise(claim: Claim, text: str) -> None:
     with holding(claim) as turn:
         if not turn.session.events.filter(kind=EventKind.NOTICE, turn__dropped="", data__text=text).exists():
             append_event(turn, EventKind.NOTICE, text=text, topic="advice")
+
+
+def annotate(turn: Turn, *, by: Agent, call_id: UUID, score: float | None, note: str) -> Annotation:
+    with locked(turn.session_id) as session:
+        signal_user(session.user_id, "annotations")
+        return turn.annotations.create(score=score, note=storable(note), author=by.name, call_id=call_id)

@@ -1,5 +1,8 @@
-"""A worker's hold on a turn: taking it, learning what is due, and every way in which it ends."""
+"""A worker's hold on a turn: taking it, learning what is due, storing each step, and every way in which it ends."""
 
+import json
+from collections.abc import Sequence
+from datetime import datetime
 from enum import Enum, auto
 from itertools import takewhile
 from uuid import UUID
@@ -7,23 +10,25 @@ from uuid import UUID
 from django.db.models import Sum
 from django.utils import timezone
 
-from playground.actions.calls import end_call
+from playground.actions.calls import Assessment, end_call, gate_call, record_call
 from playground.actions.log import Claim, append_event, holding, locked, move_turn, update_turn, wake_turn
 from playground.actions.queue import release_next
-from playground.actions.transcript import append_message, close_parts, log_error, report_results
+from playground.actions.transcript import append_message, close_parts, log_error, report_results, store_blob
 from playground.bus.nudges import halt_turn
 from playground.domain import results
 from playground.domain.config import exact_amount, is_spent
 from playground.domain.feature import installed
-from playground.domain.messages import AssistantMessage
+from playground.domain.messages import AssistantMessage, CallRequest
 from playground.domain.states import ACTIVE_TURN, ALLOWED_CALL, OPEN_CALL, CallState, EventKind, StepStatus, TurnStatus
+from playground.domain.steps import Reply, StepRequest
 from playground.domain.text import counted
 from playground.domain.tools import Effect, ToolResult
+from playground.domain.trimming import Learnt, Trim
 from playground.models.calls import ToolCall
-from playground.models.prepared import update_rows
+from playground.models.prepared import insert, update_rows
 from playground.models.sessions import Session, Turn
-from playground.models.steps import Part, Step
-from playground.queries.loop import open_calls, replies_of, turn_by_id
+from playground.models.steps import Part, Step, StoredMessage
+from playground.queries.loop import open_calls, replies_of, turn_by_id, unanswered_steps
 
 
 class Due(Enum):
@@ -152,3 +157,90 @@ def _abandon(call: ToolCall, *, stopped: bool) -> None:
     else:
         state, text = CallState.CANCELLED, results.INTERRUPTED if call.started_at else results.NEVER_STARTED
     end_call(call, state, ToolResult(f"{text}\n\nIts last output:\n{call.progress}" if call.progress else text))
+
+
+def open_step(
+    claim: Claim, model: str, request: StepRequest, history: list[list[int]], trim: Trim | None, notice: str = ""
+) -> Step:
+    """Record a request before it is sent. What an earlier try at it had said leaves the transcript.
+
+    `notice` tells of a cut that this request is the first to have.
+    """
+    tools = [
+        {"name": spec.model_name, "description": spec.description, "schema": spec.schema} for spec in request.tools
+    ]
+    with holding(claim) as turn:
+        if cut_short := unanswered_steps(turn.pk):
+            Part.objects.filter(step__in=cut_short, discarded=False).update(discarded=True, streaming=False)
+            turn.steps.filter(pk__in=cut_short, ended_at=None).update(
+                status=StepStatus.CUT_SHORT, ended_at=timezone.now()
+            )
+        step = Step(
+            turn=turn,
+            purpose=Step.Purpose.SUMMARY if trim and trim.ask else Step.Purpose.REPLY,
+            model=model,
+            system=store_blob(turn.session_id, request.system),
+            tools=store_blob(turn.session_id, json.dumps(tools, ensure_ascii=False)),
+            settings=request.settings,
+            history=history,
+            trim=trim.model_dump(mode="json") if trim else None,
+        )
+        if notice:
+            summarised = {"step": str(step.pk)} if trim and trim.summary else {}
+            append_event(turn, EventKind.NOTICE, call=None, text=notice, topic="cut", **summarised)
+        step.seq = append_event(turn, EventKind.STEP_STARTED, step=str(step.pk), model=model)
+        return insert(step)
+
+
+def cut_step_short(claim: Claim, step_id: UUID) -> None:
+    with holding(claim) as turn:
+        turn.steps.filter(pk=step_id).update(status=StepStatus.CUT_SHORT, ended_at=timezone.now())
+        append_event(turn, EventKind.STEP_ENDED, step=str(step_id), status=StepStatus.CUT_SHORT)
+
+
+def finish_step(
+    turn: Turn, step_id: UUID, reply: Reply, response: StoredMessage | None, first_token_at: datetime | None
+) -> None:
+    usage = {name: getattr(reply, name) for name in ("input_tokens", "cached_tokens", "output_tokens", "cost")}
+    update_rows(
+        Step,
+        {"turn": turn, "id": step_id},
+        status=StepStatus.DONE,
+        response=response,
+        context_tokens=reply.context_tokens,
+        context_window=reply.context_window,
+        first_token_at=first_token_at,
+        ended_at=timezone.now(),
+        **usage,
+    )
+    append_event(turn, EventKind.STEP_ENDED, call=None, step=str(step_id), status=StepStatus.DONE, **usage)
+
+
+def record_summary(claim: Claim, step_id: UUID, reply: Reply) -> None:
+    """Only what it cost. The summary is no part of the history: it is stored with each step that sends it."""
+    with holding(claim) as turn:
+        finish_step(turn, step_id, reply, None, None)
+
+
+def record_reply(
+    claim: Claim,
+    step_id: UUID,
+    reply: Reply,
+    calls: Sequence[tuple[CallRequest, Assessment]],
+    first_token_at: datetime | None,
+    learnt: Learnt | None = None,
+) -> None:
+    """Store the answer and gate its calls in one transaction, so that they reach the dock together."""
+    with holding(claim) as turn:
+        finish_step(turn, step_id, reply, append_message(turn, reply.message), first_token_at)
+        if learnt:
+            update_rows(Step, {"turn": turn, "id": step_id}, learnt=learnt.model_dump(mode="json"))
+        for request, assessment in calls:
+            gate_call(record_call(turn, step_id, request, assessment.subject), assessment)
+        if reply.truncated:
+            append_event(turn, EventKind.NOTICE, text="The model reached its output limit, so its reply is cut off.")
+        elif not calls and not reply.message.text.strip():
+            append_event(turn, EventKind.NOTICE, text="The model ended the turn without a reply.")
+        if not calls:
+            end_turn(turn, TurnStatus.COMPLETED, at_ceiling=reply.truncated)
+            release_next(turn.session)

@@ -6,8 +6,7 @@ from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from playground.actions.tokens import revoke_token
-from playground.actions.users import end_access
+from playground.actions.accounts import end_access, revoke_token
 from playground.admin.base import ReadOnly
 from playground.domain.text import counted
 from playground.models.accounts import ApiToken

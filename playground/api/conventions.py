@@ -14,7 +14,7 @@ from ninja.parser import Parser
 from ninja.security import HttpBearer
 from pydantic import BaseModel, ConfigDict, Field
 
-from playground.actions.tokens import use_token
+from playground.actions.accounts import use_token
 from playground.domain.errors import Invalid
 from playground.domain.text import UNSTORABLE
 from playground.models.base import Row

@@ -12,8 +12,8 @@ from playground.domain.limits import RESULT_CHARS
 from playground.domain.states import CallState, TurnStatus, WaitsFor
 from playground.models.sessions import IDLE, Session, Turn
 from playground.queries.address import absolute_url
-from playground.queries.errors import count_with_retried
 from playground.queries.rows import CallRow
+from playground.queries.sessions import count_with_retried
 from playground.queries.transcript import views_of
 
 NEWEST_TURNS = 50

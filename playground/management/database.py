@@ -12,8 +12,8 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
-from playground.actions.restores import notice_restore
-from playground.actions.users import ensure_owner
+from playground.actions.accounts import ensure_owner
+from playground.actions.calls import notice_restore
 
 SET_UP_LOCK = 0x706C6179  # Any number that other programs on this PostgreSQL database don't use.
 

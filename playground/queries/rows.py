@@ -1,18 +1,21 @@
-"""The words for calls and grants. Rows, dock, inspector, admin and API all get theirs here."""
+"""The words for calls, grants and apps. Rows, dock, inspector, admin and API all get theirs here."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
 from copy import copy
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeVar
 
+from playground.domain.feature import installed
 from playground.domain.gate import Basis
 from playground.domain.masking import Masker
 from playground.domain.states import CallState, WaitsFor
 from playground.domain.tools import PLAYGROUND
 from playground.models.calls import NamesTool, ToolCall
-from playground.queries.catalog import app_names
+from playground.models.catalog import LONGEST_SLUG, AppName, catalog_key
 from playground.queries.grants import offer_for
-from resolver import Description, app_of, command_of, describe_tool
+from resolver import Description, app_of, command_of, describe_tool, spell_slug
 from resolver.commands import Command
 
 T = TypeVar("T", bound=NamesTool)
@@ -160,3 +163,45 @@ def has_failed(state: CallState, data: dict[str, Any]) -> bool | None:
     if state == CallState.SUCCEEDED and any("pipe" in caveat for caveat in data.get("caveats", ())):
         return None
     return state != CallState.SUCCEEDED
+
+
+def app_names(slugs: Collection[str]) -> dict[str, str]:
+    """The name of every slug, with two queries for a page of rows.
+
+    In order: the name set in the admin, the one given when the app was connected, its server's own title, the brand's,
+    and the slug in title case.
+    """
+    # A model can make a slug up, at any length, in the input of `request_connection`.
+    keys = {slug: catalog_key(slug[:LONGEST_SLUG]) for slug in slugs}
+    stored = _stored_names({*keys.values()}) if keys else {}
+    return {slug: stored.get(key) or _brand_name(key) or spell_slug(slug) for slug, key in keys.items()}
+
+
+def _stored_names(keys: set[str]) -> dict[str, str]:
+    keys = {key for key in keys if key.isprintable()}
+    spellings = keys | {key.replace("-", "_") for key in keys}
+    connected = {catalog_key(slug): name for find in installed().app_names for slug, name in find(spellings)}
+    return connected | dict(AppName.objects.filter(slug__in=keys).values_list("slug", "name"))
+
+
+def _brand_name(key: str) -> str:
+    brand = brand_of(key)
+    return brand.name if brand else ""
+
+
+class Brand(NamedTuple):
+    slug: str
+    name: str
+    outline: str
+    """An SVG path on a 24 by 24 grid."""
+
+
+@lru_cache(maxsize=1024)
+def brand_of(slug: str) -> Brand | None:
+    """`google_calendar`, `google-calendar-mcp` and `googlecalendar` are one brand."""
+    # It is a 13 MB library, which a playground with no apps never needs.
+    from simple_icons_pack import get_icon
+
+    icon = get_icon(re.sub(r"[^a-z0-9]", "", spell_slug(slug).lower())) if slug.isascii() else None
+    outline = icon and re.search(r'<path d="([^"<>&]+)"', icon.svg)
+    return Brand(icon.slug, icon.title, outline[1]) if icon and outline else None

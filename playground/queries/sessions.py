@@ -1,20 +1,24 @@
-"""Sessions, their tabs, turns and calls. They are private: another user's are not found."""
+"""Sessions, their tabs, turns, calls and errors. They are private: another user's are not found."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from uuid import UUID
 
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from playground.domain.errors import NotFound, or_not_found
 from playground.domain.gate import Basis
-from playground.domain.states import ACTIVE_TURN, CallState, TurnStatus
+from playground.domain.states import ACTIVE_TURN, CallState, EventKind, TurnStatus
 from playground.domain.tools import Effect
 from playground.models.calls import ToolCall
+from playground.models.events import ErrorEvent, Event
 from playground.models.prepared import prepared
 from playground.models.sessions import IDLE, Session, Turn
 
 MOST_RECENT = 30
+RETRY = "retry"
+"""The topic of the notice that Retry leaves."""
 
 
 def sessions_of(user: User) -> QuerySet[Session]:
@@ -135,3 +139,27 @@ def listed_sessions(user: User) -> QuerySet[Session]:
     """Without test runs, and without sessions in which nothing has happened."""
     sessions = sessions_of(user).filter(parent_call=None).exclude(seq=0, title="", pinned=False, archived=False)
     return sessions.order_by("-pinned", "-active_at")
+
+
+def errors_by_session(sessions: Iterable[Session]) -> dict[UUID, list[ErrorEvent]]:
+    """The errors of each session, oldest first, less the failures that have been retried."""
+    found: dict[UUID, list[ErrorEvent]] = {session.pk: [] for session in sessions}
+    for error in _standing_errors(list(found)):
+        found[error.session_id].append(error)
+    return found
+
+
+@prepared
+def _standing_errors(session_ids: list[UUID]) -> QuerySet[ErrorEvent]:
+    notices = Event.objects.filter(session=OuterRef("session"), kind=EventKind.NOTICE, seq__gt=OuterRef("seq"))
+    retried = Exists(notices.filter(turn=OuterRef("turn"), data__topic=RETRY))
+    return ErrorEvent.objects.filter(session__in=session_ids).exclude(retried, data__source="system").order_by("seq")
+
+
+def errors_of(session: Session) -> list[ErrorEvent]:
+    return errors_by_session([session])[session.pk]
+
+
+def count_with_retried(session: Session) -> int:
+    """The API lists every error of each turn, and counts the same."""
+    return ErrorEvent.objects.filter(session=session).count()

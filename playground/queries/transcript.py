@@ -20,8 +20,8 @@ from playground.models.events import Event
 from playground.models.prepared import prepared
 from playground.models.sessions import Turn
 from playground.models.steps import Part, Step
-from playground.queries.errors import RETRY
 from playground.queries.rows import CallRow, rows_of
+from playground.queries.sessions import RETRY
 from playground.queries.usage import SUMS, Usage
 
 NOTICES = (EventKind.NOTICE, EventKind.ERROR, EventKind.ERROR_REPEATED, EventKind.GRANT_CREATED)

@@ -13,7 +13,7 @@ from playground.domain.states import CallState
 from playground.domain.text import indented_json
 from playground.models.calls import ToolCall
 from playground.models.catalog import LONGEST_SLUG
-from playground.queries.catalog import brand_of
+from playground.queries.rows import brand_of
 from playground.web.questions import FormCard, StepsCard
 from resolver import make_visible, strip_fence
 from resolver.commands import MARKED, Command, Step

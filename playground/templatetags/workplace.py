@@ -19,9 +19,8 @@ from playground.engine.workspace import Bounds
 from playground.models.agents import Agent
 from playground.models.sessions import Session
 from playground.queries.agents import agents_of
-from playground.queries.attachments import why_unseen
 from playground.queries.conditions import Banner, banner_for
-from playground.queries.workspaces import files_kept_by, kept_summary, workspace_for
+from playground.queries.workspaces import files_kept_by, kept_summary, why_unseen, workspace_for
 from playground.web.live.regions import shown_config
 from playground.web.panel import MODES, summaries_of
 

@@ -4,8 +4,7 @@ from playground.domain.feature import Toolset
 from playground.domain.tools import BUILTIN, Preview, ToolResult
 from playground.engine import files
 from playground.models.threads import db
-from playground.toolsets.overwrites import seen_in, terms_of
-from playground.toolsets.tool import Arguments, RunningCall, Tool, TurnContext
+from playground.toolsets.tool import Arguments, RunningCall, Tool, TurnContext, seen_in, terms_of
 
 TOOLSET = Toolset("files", BUILTIN, list(files.SPECS), "Files", "Read, search and change files in its folder.")
 

@@ -9,10 +9,14 @@ from django.contrib.auth.models import User
 
 from playground.domain.config import AgentConfig, Rule
 from playground.domain.feature import installed
-from playground.domain.tools import Outcome, Preview, Question, ToolSpec
+from playground.domain.gate import Basis
+from playground.domain.overwrites import Seen, SeenSpan, Terms
+from playground.domain.tools import Effect, Outcome, Preview, Question, ToolSpec
 from playground.engine.workspace import Workspace
 from playground.models.agents import Agent
+from playground.models.calls import ToolCall
 from playground.models.sessions import Session, Turn
+from playground.queries.loop import call_by_id
 
 Arguments = dict[str, Any]
 
@@ -70,3 +74,27 @@ async def tools_for(context: TurnContext) -> list[Tool]:
 
 async def prompt_sections(context: TurnContext) -> list[str]:
     return [text for section in installed().prompts if (text := await section(context))]
+
+
+def seen_in(session_id: UUID) -> Seen:
+    """For `domain.overwrites`. A tool stores its part in its result's data."""
+    calls = ToolCall.objects.filter(session_id=session_id, turn__dropped="", data__has_key="seen").order_by("seq")
+    spans, changes = [], []
+    for data, effect, step, reported in calls.values_list("data", "effect", "step", "reported"):
+        in_this_step = step is not None and not reported
+        # The model wrote this step's calls before it had the result of any read among them.
+        if not (in_this_step and effect == Effect.READ):
+            spans += [SeenSpan(*span) for span in data["seen"]]
+        if in_this_step and "change" in data:
+            changes.append(data["change"])
+    return Seen(spans, changes)
+
+
+def terms_of(call_id: UUID) -> Terms:
+    (call,) = call_by_id(call_id)
+    return Terms(
+        seen_in(call.session_id) if call.effect == Effect.WRITE else Seen(),
+        Preview(**call.preview) if call.preview else None,
+        edited=call.original_input is not None,
+        approved=call.basis == Basis.USER,
+    )

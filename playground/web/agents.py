@@ -12,13 +12,16 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from playground.actions.agents import (
     IMPORTED,
     create_blank_agent,
+    discard_draft,
     duplicate_agent,
+    edit_draft,
     import_agent,
+    merge_draft,
     restore_revision,
+    save_draft,
     set_archived,
     set_build_kit,
 )
-from playground.actions.drafts import discard_draft, edit_draft, merge_draft, save_draft
 from playground.actions.sessions import create_session
 from playground.domain.config_diff import changed_fields
 from playground.domain.errors import Invalid, Refusal
@@ -26,8 +29,7 @@ from playground.domain.feature import installed
 from playground.engine.agent_files import read_agent_file, write_agent_file
 from playground.models.agents import Agent
 from playground.queries.agents import agent_of, agents_of, check_setup, revision_of
-from playground.queries.drafts import Draft
-from playground.queries.revisions import diff_between, gone_from
+from playground.queries.drafts import Draft, diff_between, gone_from
 from playground.queries.secrets import masker
 from playground.queries.sessions import session_of
 from playground.web.panel import Panel

@@ -5,7 +5,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.html import format_html
 from django.views.decorators.http import require_GET
 
-from playground.queries.catalog import brand_of
+from playground.queries.rows import brand_of
 
 
 @login_not_required

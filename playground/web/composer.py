@@ -10,16 +10,15 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from playground.actions.attachments import Upload, discard_upload, redeem, store_upload
-from playground.actions.queue import edit_queued, remove_queued, resume_queue, send_message
-from playground.actions.restarts import send_now
+from playground.actions.queue import edit_queued, remove_queued, resume_queue, send_message, send_now
 from playground.domain.attachments import FILE_MB, MB, MOST_FILES, OPAQUE, Attachment, media_type_of
 from playground.domain.config import AgentConfig
 from playground.domain.errors import Conflict, Invalid, NotFound, TooLarge
 from playground.domain.text import storable
 from playground.models.agents import Agent
 from playground.models.sessions import Session
-from playground.queries.attachments import content_of
 from playground.queries.sessions import session_of, turn_of
+from playground.queries.workspaces import content_of
 from playground.web.live.regions import shown_config
 from playground.web.requests import PageRequest, done, mode_of, typed_over
 

@@ -8,10 +8,9 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
 from playground.models.sessions import Session
-from playground.queries.errors import errors_by_session
 from playground.queries.inbox import news_for
 from playground.queries.search import search
-from playground.queries.sessions import listed_sessions, waiting_session_ids, with_status
+from playground.queries.sessions import errors_by_session, listed_sessions, waiting_session_ids, with_status
 from playground.web.requests import PageRequest, id_from, page_asked
 
 PER_PAGE = 30

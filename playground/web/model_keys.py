@@ -31,8 +31,7 @@ from playground.engine.providers.catalog import PROVIDERS, Provider
 from playground.models.agents import Agent
 from playground.models.secrets import ModelKey
 from playground.queries.agents import agents_of
-from playground.queries.endpoints import providers_in_environment
-from playground.queries.model_keys import key_of, keys_usable_by, may_manage
+from playground.queries.model_keys import key_of, keys_usable_by, may_manage, providers_in_environment
 from playground.queries.sessions import sessions_of
 from playground.web.requests import PageRequest, go_to
 

@@ -7,9 +7,8 @@ from django.views.decorators.http import require_GET
 from playground.actions.agents import create_starter_agent
 from playground.models.sessions import OWN_ORIGIN
 from playground.queries.agents import agents_of
-from playground.queries.errors import errors_by_session
 from playground.queries.rows import rows_of
-from playground.queries.sessions import calls_waiting_for, sessions_of
+from playground.queries.sessions import calls_waiting_for, errors_by_session, sessions_of
 from playground.web.requests import PageRequest
 
 SHOWN = 20

@@ -13,11 +13,10 @@ from playground.domain.text import counted
 from playground.domain.tools import BUILTIN, PLAYGROUND
 from playground.engine.shell import sandbox_works
 from playground.models.agents import Agent
-from playground.queries.catalog import app_names
-from playground.queries.drafts import Draft
+from playground.queries.agents import app_sources, broken_rules, toolsets
+from playground.queries.drafts import Draft, diff_between
 from playground.queries.model_keys import keys_usable_by
-from playground.queries.revisions import diff_between
-from playground.queries.rules import app_sources, broken_rules, toolsets
+from playground.queries.rows import app_names
 from resolver import Description, describe_tool
 
 MODES = {

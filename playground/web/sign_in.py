@@ -16,8 +16,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from playground.actions.sign_in import begin_attempt, forgive_attempts, use_link
-from playground.actions.tokens import create_token, revoke_token
+from playground.actions.accounts import begin_attempt, create_token, forgive_attempts, revoke_token, use_link
 from playground.domain.errors import Forbidden, TooMany
 from playground.queries.address import absolute_url
 from playground.queries.tokens import token_of, tokens_of

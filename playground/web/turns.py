@@ -6,8 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from playground.actions.queue import checked_message
-from playground.actions.restarts import continue_turn, retry_turn, rewind_to
+from playground.actions.queue import checked_message, continue_turn, retry_turn, rewind_to
 from playground.domain.feature import installed
 from playground.queries.rows import rows_of
 from playground.queries.sessions import side_effects_from, turn_of

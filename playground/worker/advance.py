@@ -5,12 +5,14 @@ import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from uuid import UUID
+from weakref import WeakKeyDictionary
 
 from django.conf import settings
 from django.db import Error
 
 from playground.actions.log import Claim, Superseded
 from playground.actions.turns import Due, claim_turn, fail_turn, whats_due
+from playground.bus.jobs import BACKLOG
 from playground.bus.nudges import HALT, Subscription, subscribe, turn_topic
 from playground.bus.outages import is_outage
 from playground.domain import disks
@@ -19,7 +21,7 @@ from playground.domain.errors import Invalid, Refusal
 from playground.domain.feature import installed
 from playground.domain.steps import ModelError
 from playground.models.calls import ToolCall
-from playground.models.threads import db
+from playground.models.threads import db, is_busy
 from playground.queries.workers import still_holds
 from playground.worker.calls import nudged, run_calls
 from playground.worker.run import Drained, Run, leave_if_draining, load_run, recheck_access
@@ -28,6 +30,11 @@ from playground.worker.steps import take_step
 logger = logging.getLogger(__name__)
 
 RECHECK_SECONDS = 3
+LOOK_SECONDS = 0.02
+MOST_LOOKS = 25
+"""However busy the process is, the next turn starts after this many."""
+
+_lines: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakKeyDictionary()
 
 
 async def advance(turn_id: UUID) -> None:
@@ -111,3 +118,18 @@ def _next_for(run: Run) -> list[ToolCall] | Due:
     if (due := whats_due(run.claim)) is not Due.NOTHING:
         recheck_access(run)
     return due
+
+
+async def admitted(priority: int) -> None:
+    """Lets a backlog of turns start no faster than the process gets through their work.
+
+    One "Always allow", or a restart, can make thousands due at once. Started together, they would queue in front of
+    every page and stream for minutes. A turn that waits here is only a row that is due, to Stop and to a crash alike.
+    """
+    if priority != BACKLOG:
+        return
+    async with _lines.setdefault(asyncio.get_running_loop(), asyncio.Lock()):
+        for _ in range(MOST_LOOKS):
+            await asyncio.sleep(LOOK_SECONDS)
+            if not is_busy():
+                return

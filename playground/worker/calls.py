@@ -26,7 +26,7 @@ from playground.domain.tools import Effect, Outcome, Preview, Question, ToolErro
 from playground.engine import allowances
 from playground.models.calls import ToolCall
 from playground.models.threads import db
-from playground.queries.verdicts import verdict_on
+from playground.queries.grants import verdict_on
 from playground.toolsets.tool import Arguments, RunningCall, Tool, TurnContext
 from playground.worker.run import Run
 

@@ -15,8 +15,8 @@ from playground.actions.conditions import clear_other_sources, set_conditions
 from playground.domain.conditions import Finding
 from playground.domain.feature import installed
 from playground.models.threads import db
+from playground.queries.agents import broken_rules
 from playground.queries.conditions import Setup, setups_in_use
-from playground.queries.rules import broken_rules
 
 logger = logging.getLogger(__name__)
 

@@ -15,8 +15,7 @@ from playground.domain.feature import Periodic, installed
 from playground.engine.heap import spare_imports
 from playground.models.threads import db_now
 from playground.queries.sessions import due_turn_ids
-from playground.worker.admission import admitted
-from playground.worker.advance import advance
+from playground.worker.advance import admitted, advance
 
 logger = logging.getLogger(__name__)
 

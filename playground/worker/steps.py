@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import UUID
 
-from playground.actions.steps import cut_step_short, open_step, record_reply, record_summary
 from playground.actions.transcript import advise, give_notice
+from playground.actions.turns import cut_step_short, open_step, record_reply, record_summary
 from playground.domain import cuts
 from playground.domain.cuts import FEWER_PICTURES, clip_results, drops_work, fewer_pictures, plan_cut, summary_size
 from playground.domain.messages import AssistantMessage, Message
@@ -28,8 +28,8 @@ from playground.domain.text import storable
 from playground.domain.trimming import Learnt, Room, Trim, bytes_in, fixed_size, size_of, without_middle
 from playground.engine.providers import stream_step, window_of
 from playground.models.threads import db
-from playground.queries.endpoints import endpoint_for
 from playground.queries.history import History, history_of, learnt_of, quotes_in, standing_trim
+from playground.queries.model_keys import endpoint_for
 from playground.toolsets.tool import Tool, prompt_sections
 from playground.worker.calls import assess_request
 from playground.worker.run import Run

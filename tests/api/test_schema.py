@@ -14,13 +14,12 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis.errors import Unsatisfiable
 from schemathesis import GenerationMode
 
+from playground.actions.accounts import create_token
 from playground.actions.calls import Assessment
 from playground.actions.decisions import approve_call
 from playground.actions.queue import send_message
 from playground.actions.sessions import create_session
-from playground.actions.steps import open_step, record_reply
-from playground.actions.tokens import create_token
-from playground.actions.turns import claim_turn
+from playground.actions.turns import claim_turn, open_step, record_reply
 from playground.domain.gate import Subject
 from playground.domain.messages import AssistantMessage, CallRequest
 from playground.domain.steps import Reply, StepRequest

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from playground.actions.tokens import create_token
+from playground.actions.accounts import create_token
 from playground.features.apps.models import App, Connection
 from playground.models.secrets import ModelKey
 from tests.fixtures.browser import live, say, serious_faults

@@ -1,12 +1,11 @@
 import pytest
 from django.test import Client
 
-from playground.actions.tokens import create_token
+from playground.actions.accounts import create_token
 from playground.features.apps.models import App
 from playground.models.calls import Grant, ToolCall
 from playground.models.catalog import AppName
-from playground.queries.catalog import app_names
-from playground.queries.rows import rows_of
+from playground.queries.rows import app_names, rows_of
 
 ADD = "/admin/playground/appname/add/"
 

@@ -3,7 +3,7 @@ import json
 import pytest
 from django.test import Client
 
-from playground.actions.tokens import create_token
+from playground.actions.accounts import create_token
 
 STEPS = [
     {"question": "Which colour?", "options": ["Red", {"label": "Blue", "description": "Calm"}]},

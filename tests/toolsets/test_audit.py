@@ -17,8 +17,8 @@ from playground.domain.tools import PLAYGROUND, Effect, ToolError, ToolResult
 from playground.engine.workspace import Workspace
 from playground.features.skills.models import SkillVersion
 from playground.models.calls import ToolCall
+from playground.queries.agents import toolsets
 from playground.queries.drafts import Draft
-from playground.queries.rules import toolsets
 from playground.toolsets.tool import RunningCall, TurnContext, tools_for
 from playground.web.panel import rule_groups
 from resolver import describe

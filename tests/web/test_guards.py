@@ -9,7 +9,7 @@ from django.test import Client
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from playground.actions.tokens import create_token
+from playground.actions.accounts import create_token
 from playground.models.accounts import ApiToken
 from playground.server.daphne import LARGEST_REQUEST
 

@@ -11,7 +11,7 @@ from playground.domain.steps import Endpoint
 from playground.engine.providers.catalog import PROVIDERS
 from playground.models.secrets import ModelKey, Secret
 from playground.queries.conditions import banner_for
-from playground.queries.endpoints import endpoint_for
+from playground.queries.model_keys import endpoint_for
 from playground.worker import runner
 from tests.scripted import ScriptedModel
 

@@ -10,7 +10,7 @@ from django.db.models import F
 from django.test import Client
 from django.utils import timezone
 
-from playground.actions.sign_in import create_link
+from playground.actions.accounts import create_link
 from playground.models.accounts import PasswordAttempt, SignInLink
 
 PASSWORD = "plum-kettle-31"

@@ -1,13 +1,13 @@
 """Turns that one grant releases start one by one, as the process has room, and keep no other turn waiting."""
 
 from playground.models.sessions import Turn
-from playground.worker import admission
+from playground.worker import advance
 
 
 def test_released_turns_wait_while_the_process_is_busy_and_other_turns_do_not(chat, chat_for, model, monkeypatch):
     busy = [True]
-    monkeypatch.setattr(admission, "is_busy", lambda: busy[0])
-    monkeypatch.setattr(admission, "MOST_LOOKS", 10_000)
+    monkeypatch.setattr(advance, "is_busy", lambda: busy[0])
+    monkeypatch.setattr(advance, "MOST_LOOKS", 10_000)
     turns = []
     for number, each in enumerate([chat_for(chat.user, chat.agent), chat_for(chat.user, chat.agent), chat]):
         model.calls("write", path=f"{number}.txt", content="x")

@@ -6,10 +6,9 @@ import pytest
 from django.test import Client
 from playwright.sync_api import expect
 
+from playground.actions.accounts import create_link, create_token, use_link, use_token
 from playground.actions.agents import duplicate_agent
 from playground.actions.shares import prepare_share, publish_share
-from playground.actions.sign_in import create_link, use_link
-from playground.actions.tokens import create_token, use_token
 from playground.domain.errors import Invalid
 from playground.domain.rule_keys import Source, broken_rule
 from playground.features.apps.actions.connecting import set_rule

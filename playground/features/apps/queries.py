@@ -21,7 +21,7 @@ from playground.features.apps.domain.listings import ListedTool, Listing
 from playground.features.apps.models import App, Connection, ConnectionSecret
 from playground.models.calls import ToolCall
 from playground.models.secrets import UnreadableSecret
-from playground.queries.catalog import app_names
+from playground.queries.rows import app_names
 from playground.queries.sessions import calls_waiting_for
 from resolver import Description, app_of, describe_tool, says_it_writes, without_filler
 

@@ -21,7 +21,7 @@ from playground.features.harnesses.models import Harness, HarnessSession
 from playground.models.agents import Agent
 from playground.models.calls import ToolCall
 from playground.models.sessions import Turn
-from playground.queries.endpoints import endpoint_for
+from playground.queries.model_keys import endpoint_for
 from playground.queries.sessions import started_turns
 from playground.queries.workspaces import private_paths
 

@@ -6,8 +6,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Max
 
-from playground.actions.agents import lock_agent
-from playground.actions.drafts import edit_draft
+from playground.actions.agents import edit_draft, lock_agent
 from playground.bus.nudges import signal_user
 from playground.domain.config_fields import ON
 from playground.domain.errors import Conflict, Invalid

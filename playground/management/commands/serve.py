@@ -18,8 +18,8 @@ from django.urls import reverse
 from django.utils.module_loading import import_string
 from filelock import FileLock, Timeout
 
+from playground.actions.accounts import create_link, void_links
 from playground.actions.agents import agent_for_workspace, create_starter_agent
-from playground.actions.sign_in import create_link, void_links
 from playground.domain.errors import Refusal
 from playground.engine.shell import why_no_sandbox
 from playground.management.database import prepare_database

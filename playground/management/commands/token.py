@@ -3,8 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from playground.actions.tokens import create_token
-from playground.actions.users import ensure_user
+from playground.actions.accounts import create_token, ensure_user
 from playground.domain.errors import Refusal
 from playground.management.database import prepare_database
 

@@ -11,10 +11,9 @@ from playground.domain.config import DEMO, NATIVE, AgentConfig
 from playground.domain.states import WaitsFor
 from playground.models.prepared import prepared
 from playground.models.sessions import Session
-from playground.queries.errors import errors_of
 from playground.queries.grants import allowances_of
 from playground.queries.rows import rows_of
-from playground.queries.sessions import dock_version, queue_version, queued_turns, waiting_calls
+from playground.queries.sessions import dock_version, errors_of, queue_version, queued_turns, waiting_calls
 from playground.queries.usage import meter_of, meter_version
 
 

@@ -5,7 +5,7 @@ from django.apps import apps
 from django.core import serializers
 from django.test import Client
 
-from playground.actions.tokens import create_token
+from playground.actions.accounts import create_token
 
 
 @pytest.fixture

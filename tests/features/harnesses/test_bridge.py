@@ -6,8 +6,8 @@ from uuid import uuid4
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from playground.actions.accounts import create_token
 from playground.actions.decisions import answer_call, approve_call
-from playground.actions.tokens import create_token
 from playground.domain.errors import Invalid
 from playground.features.apps.models import App
 from tests.features.harnesses.scripts import asks, awaits, begins, call, ends, invokes, mcp_call, says

@@ -2,7 +2,7 @@
 
 import pytest
 
-from playground.actions.tokens import create_token
+from playground.actions.accounts import create_token
 from tests.features.harnesses.scripts import recorded
 from tests.fixtures.chat import eventually
 

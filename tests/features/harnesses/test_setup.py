@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from playground.actions.tokens import create_token
+from playground.actions.accounts import create_token
 from playground.domain.config import parse_config
 from playground.domain.steps import Endpoint
 from playground.features.harnesses.engine.launch import prepare

@@ -5,8 +5,8 @@ from datetime import datetime
 from uuid import UUID
 
 from playground.actions.log import Claim, append_event, holding
-from playground.actions.steps import finish_step
 from playground.actions.transcript import append_message, result_of
+from playground.actions.turns import finish_step
 from playground.domain.config import NATIVE
 from playground.domain.messages import AssistantMessage, CallRequest
 from playground.domain.states import OPEN_CALL, EventKind

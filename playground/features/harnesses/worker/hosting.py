@@ -17,8 +17,7 @@ from playground.features.harnesses.engine.harness import Harness
 from playground.features.harnesses.engine.setup import HarnessError, Setup
 from playground.features.harnesses.worker.upkeep import idle
 from playground.models.threads import db
-from playground.queries.endpoints import endpoint_of
-from playground.queries.model_keys import keys_usable_by
+from playground.queries.model_keys import endpoint_of, keys_usable_by
 from playground.worker.run import Run, recheck_access
 
 _in_use: WeakValueDictionary[UUID, asyncio.Lock] = WeakValueDictionary()

@@ -1,8 +1,7 @@
 """A turn on an outside harness, from starting it to naming how it ended."""
 
-from playground.actions.steps import open_step
 from playground.actions.transcript import give_notice
-from playground.actions.turns import complete_turn, fail_turn
+from playground.actions.turns import complete_turn, fail_turn, open_step
 from playground.domain.config import DEMO
 from playground.domain.errors import Invalid
 from playground.domain.messages import AssistantMessage
@@ -22,8 +21,8 @@ from playground.features.harnesses.worker.hosting import hosted, while_allowed
 from playground.features.harnesses.worker.prompts import additions_in, prompt_for
 from playground.features.harnesses.worker.upkeep import FOLDERS
 from playground.models.threads import db
-from playground.queries.endpoints import endpoint_for
 from playground.queries.history import history_of
+from playground.queries.model_keys import endpoint_for
 from playground.toolsets.tool import prompt_sections, tools_for
 from playground.worker.run import Run
 

@@ -5,8 +5,7 @@ from playground.features.notes.tools import databases, finding, pages, rows
 from playground.features.notes.tools.declaring import NoteTool
 from playground.features.notes.tools.running import preview, run
 from playground.models.threads import db
-from playground.toolsets.overwrites import seen_in, terms_of
-from playground.toolsets.tool import Arguments, RunningCall, Tool, TurnContext
+from playground.toolsets.tool import Arguments, RunningCall, Tool, TurnContext, seen_in, terms_of
 
 TOOLS = {
     value.spec.name: value

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from playground.actions.annotations import annotate
+from playground.actions.transcript import annotate
 from playground.domain.errors import Invalid, NotFound, or_not_found
 from playground.domain.states import CallState, EventKind, TurnStatus
 from playground.domain.titles import title_for

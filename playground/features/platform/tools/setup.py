@@ -12,9 +12,8 @@ from playground.domain.tools import Preview, ToolResult, array, choice, flag, in
 from playground.features.platform.tools.operations import Operation, Plan, text
 from playground.features.platform.tools.results import OFFSET, PAGED, listing, more, result
 from playground.models.agents import Agent
-from playground.queries.agents import check_setup
-from playground.queries.revisions import diff_between
-from playground.queries.rules import toolsets
+from playground.queries.agents import check_setup, toolsets
+from playground.queries.drafts import diff_between
 from playground.toolsets.tool import Arguments, RunningCall, TurnContext
 
 INSTRUCTION_CHARS = 30_000
