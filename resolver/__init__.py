@@ -2,7 +2,7 @@
 
 from resolver.description import Description, command_of, describe, describe_tool
 from resolver.identity import app_of
-from resolver.reading.intent import says_it_writes
+from resolver.reading.clauses import says_it_writes
 from resolver.spelling import spell_slug, without_filler
 from resolver.text import make_visible, strip_fence
 

@@ -3,7 +3,7 @@ from django.conf import settings
 from playground.domain.feature import Toolset, installed
 from playground.domain.tools import BUILTIN, Preview, ToolError, ToolResult
 from playground.engine import shell
-from playground.engine.confined_reads import ConfinedReads
+from playground.engine.allowances import ConfinedReads
 from playground.engine.git.repository import Author
 from playground.queries.workspaces import session_folder
 from playground.toolsets.tool import Arguments, RunningCall, Tool, TurnContext

@@ -1,7 +1,13 @@
-"""Kinds of noun that tell how the words around them are meant."""
+"""Kinds of noun that tell how the words around them are meant. Products are among them, but are not listed."""
 
 from resolver.english import table
-from resolver.english.nouns import plural_of, singular_of
+from resolver.english.acronyms import shown
+from resolver.english.function_words import MODIFIERS
+from resolver.english.nouns import MASS, is_plural, plural_of, singular_of
+from resolver.english.verbs import VERBS
+
+_NOT_PRODUCTS = MASS | table("deep fast fuzzy hybrid keyword nearby quick regex simple typeahead you")
+_ENGLISH_ENDINGS = ("al", "ed", "ic", "ing", "ion", "ity", "ive", "ment")
 
 
 def _both_numbers(words: str) -> frozenset[str]:
@@ -68,3 +74,20 @@ def as_a_modifier(word: str) -> str:
     """A noun in front of another is singular: "member cards". A word that we don't know may be a name, and stays."""
     one = singular_of(word)
     return one if one in _KNOWN or one.endswith(_NOUN_ENDINGS) or " " in one else word
+
+
+def is_a_product(word: str) -> bool:
+    """`jira` in `jira_get_issue`."""
+    if word in GROUPS or word in _NOT_PRODUCTS or word in MODIFIERS or word in VERBS:
+        return False
+    return (
+        word.isalnum()
+        and not word.endswith(_ENGLISH_ENDINGS)
+        and not (is_plural(word) and (len(word) > 4 or as_a_modifier(word) != word))
+    )
+
+
+def as_a_name(word: str) -> str:
+    if shown(word) != word:
+        return shown(word)
+    return word.upper() if len(word) <= 3 else word.capitalize()

@@ -1,17 +1,20 @@
-"""What a name says: one or more clauses, each of verbs and the words that they act on."""
+"""What a name says: its clauses, each of verbs and the words that they act on, and whether its tool writes."""
 
 import re
 from dataclasses import dataclass
 
 from resolver.english import table
+from resolver.english.compounds import ALSO_DEEDS
 from resolver.english.function_words import ADVERBS, BOUNDARIES, CONJUNCTIONS, IN_BULK, NEGATIONS, NOISE
-from resolver.english.noun_kinds import ABOUT_A_DEED, RECORDS_OF_A_DEED
-from resolver.english.nouns import singular_of
-from resolver.english.verb_table import Use
-from resolver.english.verbs import VERBS, Verb
+from resolver.english.noun_kinds import ABOUT_A_DEED, FACTS, RECORDS_OF_A_DEED
+from resolver.english.nouns import is_plural, singular_of
+from resolver.english.verb_table import OTHER_WRITE_WORDS, Use
+from resolver.english.verbs import THIRD_PERSON, VERBS, Verb
+from resolver.identity import known
 from resolver.reading.conjunctions import head_of, split_at_conjunctions
-from resolver.reading.disguises import is_disguised
 from resolver.reading.predicate import find_verb
+from resolver.reading.words import is_disguised, split
+from resolver.text import make_visible
 
 LONGEST_NAME = 256
 """A longer name keeps its label: no sentence could say all that it does."""
@@ -37,6 +40,9 @@ _NOT_DONE |= table("can cannot could fake has is maybe non noop pre pretend shou
 # Before a write and its object these may be what is done: `test_send_email` may send nothing.
 _MAY_NOT_BE_DONE = (["help"], ["mock"], ["schedule"], ["test"])
 _CARRY_OUT = table("create do execute perform run start trigger")
+_WRITE_WORDS = table(OTHER_WRITE_WORDS) | ALSO_DEEDS | {f"{deed}s" for deed in ALSO_DEEDS}
+# Key-value stores put a letter for the type in front: `hdel`, `lpush`.
+_AFTER_A_LETTER = table("add del incr insert pop push rem set trim")
 
 
 @dataclass(slots=True)
@@ -186,3 +192,37 @@ def _hides_a_write(words: list[str]) -> bool:
         if at and words[at - 1] in ("to", "with") and head not in ABOUT_A_DEED:
             return True
     return False
+
+
+def says_it_writes(name: str) -> bool:
+    """True is a reason to distrust a read-only hint. False is no reason to trust one.
+
+    A name with no clear verb says so if any word of it might, and so does one that hides characters or
+    has letters that could pass for English ones.
+    """
+    if make_visible(name) != name:
+        return True
+    action = known("app", name).action if name.startswith("tools__") else name
+    words = split(action)
+    if len(action) <= LONGEST_NAME and (clauses := parse(words)):
+        return any(clause.verb.writes for clause in clauses)
+    if not "".join(words).isascii() or is_disguised(words):
+        return True
+    return any(_might_write(words, at) for at in range(len(words)))
+
+
+def _might_write(words: list[str], at: int) -> bool:
+    word = words[at]
+    if word in _WRITE_WORDS or word[1:] in _AFTER_A_LETTER:
+        return True
+    verb = VERBS.get(word)
+    if not verb:
+        verb = THIRD_PERSON.get(word)
+        return bool(verb and verb.writes and verb.use is Use.VERB)
+    if not verb.writes or verb.use <= Use.EITHER:
+        return verb.writes
+    if at == len(words) - 1:
+        return verb.use is Use.MOSTLY_NOUN and word not in ABOUT_A_DEED
+    if verb.use is Use.NOUN and (at or (is_plural(words[-1]) and words[-1] in ABOUT_A_DEED)):
+        return False
+    return words[at + 1] not in FACTS

@@ -1,10 +1,11 @@
-"""Splitting a name into words."""
+"""Splitting a name into words, and the deeds that it holds without a verb: `autodelete`, `read_before_deleting`."""
 
 import re
 
 from resolver.english.compounds import ALSO_DEEDS, COMPOUNDS
 from resolver.english.noun_kinds import GROUPS
 from resolver.english.nouns import plural_of, singular_of
+from resolver.english.verbs import VERBS
 
 _LOWER = re.compile(r"[^\W_]+(?:'[^\W_]+)?")
 # `IDs` is one word, `URLFor` two, and `neo4j` one.
@@ -31,6 +32,12 @@ _RUN_TOGETHER = {
     )
 }
 _SECOND_WORDS = frozenset(ending[0] for endings in COMPOUNDS.values() for ending in endings)
+_DIGITS_AS_LETTERS = bytes.maketrans(b"013457", b"oleast")
+_GRAVE = re.compile(
+    rb"delet(?!ed|ion|able)|remov(?!ed|a|er)|destr(?:oy(?!ed)|uctive)|purg(?!ed)|eras(?<!\weras)(?:e(?!d)|ing)"
+    rb"|wip(?<!swip)(?:e(?!d)|ing)|drop(?:all|db|database|table)|rmrf|side ?effect"
+)
+_LONGEST_PIECE = 4
 
 
 def split(name: str) -> list[str]:
@@ -69,3 +76,10 @@ def _join_compounds(words: list[str]) -> list[str]:
                     break
         joined.append(word)
     return joined
+
+
+def is_disguised(words: list[str]) -> bool:
+    """Whether a deed that can't be undone is run into another word, inflected, cut up or spelled with digits."""
+    # Short pieces may be one word, cut up. Joining long ones would find "remove" in "store movement".
+    text = "".join([word if len(word) <= _LONGEST_PIECE else f" {word} " for word in words if word not in VERBS])
+    return bool(_GRAVE.search(text.encode(errors="ignore").translate(_DIGITS_AS_LETTERS)))

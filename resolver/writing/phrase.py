@@ -7,11 +7,9 @@ from resolver.english.nouns import is_participle, is_plural
 from resolver.mention import NO_APP, App
 from resolver.reading.clauses import Clause
 from resolver.text import cut
-from resolver.writing.front import with_the_front
-from resolver.writing.idioms import in_english
-from resolver.writing.noise import tells_of_a_deed
+from resolver.writing.idioms import in_english, with_the_front
 from resolver.writing.noun_phrase import text_of
-from resolver.writing.parts import Part, parts_of
+from resolver.writing.parts import Part, parts_of, tells_of_a_deed
 from resolver.writing.placement import NO_HOST, place
 
 SHORT = 48

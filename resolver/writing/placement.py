@@ -2,8 +2,7 @@
 
 from resolver.english import table
 from resolver.english.function_words import BARE_PREPOSITIONS, NO_NOUN
-from resolver.english.noun_kinds import GROUPS, VAGUE
-from resolver.english.products import as_a_name, is_a_product
+from resolver.english.noun_kinds import GROUPS, VAGUE, as_a_name, is_a_product
 from resolver.english.verbs import Verb
 from resolver.mention import App, length_at
 from resolver.writing.noun_phrase import is_a_deed, opens_a_clause

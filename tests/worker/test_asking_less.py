@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from playground.engine import secret_search, shell
+from playground.engine import shell, workspace
 from playground.queries.audit import Filters, audit_lines
 from tests.fixtures.api import Api
 
@@ -79,7 +79,7 @@ def test_a_read_asks_where_it_cannot_be_held_to_reading(chat, model, project, mo
 
     (project / "a.pem").touch()
     with monkeypatch.context() as patch:
-        patch.setattr(secret_search, "MOST_SECRET_FILES", 0)
+        patch.setattr(workspace, "MOST_SECRET_FILES", 0)
         assert states(chat, model, "ls") == ["asks"]
     monkeypatch.setattr(shell, "sandbox_works", lambda: False)
     assert states(chat, model, "ls") == ["asks"]

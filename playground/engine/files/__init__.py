@@ -13,10 +13,9 @@ from playground.engine.files import budget as budgets
 from playground.engine.files.budget import Budget
 from playground.engine.files.changes import Change
 from playground.engine.files.job import Job, Planned
-from playground.engine.files.listing import glob, ls
 from playground.engine.files.places import MAX_PATH, locate, printable
 from playground.engine.files.reading import read
-from playground.engine.files.searching import grep
+from playground.engine.files.searching import glob, grep, ls
 from playground.engine.files.specs import SPECS
 from playground.engine.files.writing import edit, write
 from playground.engine.workspace import Workspace

@@ -1,4 +1,4 @@
-"""The `grep` tool."""
+"""The `grep`, `glob` and `ls` tools."""
 
 import json
 import re
@@ -16,11 +16,10 @@ from typing import Any, BinaryIO, TextIO
 from playground.domain.attachments import OPAQUE, media_type_of
 from playground.domain.text import break_before, storable
 from playground.domain.tools import ToolError, ToolResult
-from playground.engine.files.budget import SECONDS, Budget
+from playground.engine.files.budget import SECONDS, Budget, page
 from playground.engine.files.job import Job
-from playground.engine.files.pages import page
-from playground.engine.files.patterns import Glob
-from playground.engine.files.places import Place, locate, shown
+from playground.engine.files.patterns import Glob, split_start
+from playground.engine.files.places import Place, locate, printable, shown
 from playground.engine.files.text import (
     PDF,
     SAMPLE_BYTES,
@@ -31,7 +30,8 @@ from playground.engine.files.text import (
     is_utf8,
     named,
 )
-from playground.engine.files.walking import UNREAD, Entry, Walk
+from playground.engine.files.walking import LINKED, UNREAD, Entry, Walk
+from playground.engine.folders import Folder
 
 MAX_MATCHES = 200
 MAX_LINE = 500
@@ -42,6 +42,7 @@ SECRET = "Skipped, as such files usually hold secrets: {}. Give one as `path`, a
 BINARY = "Skipped as binary: {}. Use read for a PDF, or pass `encoding` to search one as text."
 OUT_OF_BOUNDS = "Skipped, as these symlinks lead where file tools can't go: {}."
 ENCODED = "Not in UTF-8: {}. If that is wrong, pass `encoding`."
+MAX_ENTRIES = 1000
 
 
 @dataclass(frozen=True)
@@ -218,3 +219,40 @@ def _matcher(budget: Budget, pattern: str, *, ignore_case: bool) -> Iterator[Mat
             with suppress(OSError):  # A request that was cut short can't be flushed.
                 assert process.stdin
                 process.stdin.close()
+
+
+def ls(job: Job, path: str = ".", offset: int = 1) -> ToolResult:
+    place = locate(job.bounds, path)
+    with place.explained(), _folder(place) as folder:
+        names = (printable(entry.name) + _mark(entry) for entry in Walk(job).entries(folder))
+        rows = page(names, offset=offset, limit=MAX_ENTRIES, noun="entries", if_slow="Use glob with a pattern.")
+    return ToolResult("\n".join(rows) or "The folder is empty.")
+
+
+def glob(job: Job, pattern: str, path: str = ".", offset: int = 1, include_ignored: bool = False) -> ToolResult:
+    start, rest = split_start(pattern)
+    place = locate(job.bounds, str(Path(path, start)))
+    if ".." in rest.split("/"):
+        raise ToolError("A pattern can't end in `..` or have it after a wildcard. Give the folder as `path`.")
+    walk = Walk(job, include_ignored)
+    with place.explained(), _folder(place) as folder, closing(walk.matches(place, folder, Glob.parse(rest))) as entries:
+        paths = (
+            shown(job.bounds, Path(entry.text)) + ("/" if entry.is_folder else "")
+            for entry in entries
+            if not entry.ignored and (entry.is_folder or not pattern.endswith("/"))
+        )
+        rows = page(paths, offset=offset, limit=MAX_ENTRIES, noun="paths", if_slow="Give a narrower `path`.")
+    if rows:
+        walk.warnings.pop(LINKED, None)
+    return walk.report(rows, if_none="No matches." + ("" if "**" in pattern else " Use **/ to look in every folder."))
+
+
+def _folder(place: Place) -> Folder:
+    try:
+        return place.folder()
+    except NotADirectoryError as error:
+        raise ToolError(f"{place} isn't a folder. Use read for a file, or name the folder that holds it.") from error
+
+
+def _mark(entry: Entry) -> str:
+    return "/" if entry.is_folder else "@" if stat.S_ISLNK(entry.status.st_mode) else ""

@@ -15,8 +15,7 @@ from playground.engine.files.budget import Budget
 from playground.engine.files.places import Place
 from playground.engine.git import steers_git
 from playground.engine.git.steering import identity
-from playground.engine.secret_search import is_secret_file
-from playground.engine.workspace import Bounds, Workspace
+from playground.engine.workspace import Bounds, Workspace, is_secret_file
 
 
 class SensitiveFiles:

@@ -1,12 +1,10 @@
 """What the model is told about each file tool, caps included."""
 
 from playground.domain.tools import BUILTIN, Effect, Schema, ToolSpec, flag, integer, record, string
-from playground.engine.files.budget import SECONDS
+from playground.engine.files.budget import MAX_CHARACTERS, SECONDS
 from playground.engine.files.changes import MAX_BYTES
-from playground.engine.files.listing import MAX_ENTRIES
-from playground.engine.files.pages import MAX_CHARACTERS
 from playground.engine.files.reading import MAX_LINES
-from playground.engine.files.searching import BLOCK, MAX_LINE, MAX_MATCHES
+from playground.engine.files.searching import BLOCK, MAX_ENTRIES, MAX_LINE, MAX_MATCHES
 from playground.engine.files.walking import MAX_DEPTH, SKIPPED
 from playground.engine.files.writing import MAX_REPLACEMENTS
 

@@ -10,9 +10,8 @@ from playground.domain.config import DEMO
 from playground.domain.errors import Invalid
 from playground.domain.steps import Endpoint, ModelError, StepRequest, StreamItem
 from playground.engine.demo import stream_demo
-from playground.engine.providers.abilities import context_window, takes_images
 from playground.engine.providers.addresses import Address, address_of, missing_key
-from playground.engine.providers.catalog import check_model_name
+from playground.engine.providers.catalog import check_model_name, context_window, takes_images
 
 __all__ = [
     "check_model_name",
@@ -57,7 +56,7 @@ async def list_models(endpoint: Endpoint) -> list[str]:
     Of `endpoint.model` only the provider counts.
     """
     address = await _prepared(endpoint)
-    from playground.engine.providers.listing import models_at
+    from playground.engine.providers.servers import models_at
 
     return await models_at(replace(address, name=""))
 

@@ -1,6 +1,8 @@
-"""The providers that a model's name can begin with."""
+"""The providers that a model's name can begin with, and what is known of a model from its name alone."""
 
 import difflib
+import functools
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,6 +10,7 @@ from playground.domain.config import DEMO
 from playground.domain.errors import Invalid
 
 Protocol = Literal["chat", "responses", "anthropic", "google"]
+_TEXT_ONLY = re.compile(r"gpt-3\.5|gpt-4(-0\d+)?$|o[13]-mini|gpt-oss|deepseek-(chat|reasoner|r1|v3)|codestral|qwq")
 
 
 @dataclass(frozen=True)
@@ -80,3 +83,30 @@ def split_model(model: str) -> tuple[Provider, str]:
 def check_model_name(model: str) -> None:
     if model != DEMO:
         split_model(model)
+
+
+def takes_images(model: str) -> bool:
+    """An unknown model gets the benefit of the doubt: if its server refuses an image, a note is sent in its place."""
+    try:
+        _, name = split_model(model)
+    except Invalid:
+        return False
+    return not _TEXT_ONLY.search(name.lower())
+
+
+@functools.lru_cache(maxsize=256)
+def context_window(model: str) -> int | None:
+    """In tokens. The first call for a hosted model loads the price list, so make it off the event loop."""
+    try:
+        provider, name = split_model(model)
+    except Invalid:
+        return None
+    if provider.local:
+        return None
+    from genai_prices.data_snapshot import get_snapshot
+
+    try:
+        _, found = get_snapshot().find_provider_model(name, None, provider.name.removesuffix("-chat"), None)
+    except LookupError:
+        return None
+    return found.context_window

@@ -11,8 +11,8 @@ from pydantic_ai.providers import infer_provider_class
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
-from playground.engine.providers.abilities import context_window
 from playground.engine.providers.addresses import Address
+from playground.engine.providers.catalog import context_window
 from playground.engine.providers.servers import Surveyor
 from playground.engine.providers.wire import NO_KEY, Wire
 

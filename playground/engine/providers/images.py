@@ -13,8 +13,8 @@ from PIL import ImageOps
 
 from playground.domain.messages import Image, Message
 from playground.domain.steps import StepRequest
-from playground.engine.providers.abilities import takes_images
 from playground.engine.providers.addresses import Address
+from playground.engine.providers.catalog import takes_images
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,15 @@
-"""Joins the deltas that arrive together into one event, as the SDKs' cost is by the event.
+"""Passes on what arrives together as one chunk, and its deltas as one event, as the SDKs' cost is by each of those."""
 
-This is for the protocols that servers keep to. Chat Completions has `ChatStream`.
-"""
-
+import asyncio
 import re
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
 import httpx2
 from pydantic_core import from_json, to_json
-
-from playground.engine.providers.read_ahead import ReadAhead
 
 _END_OF_EVENT = re.compile(rb"\n\r?\n")
 _DELTAS = {
@@ -25,7 +23,50 @@ _PASSING = dict.fromkeys(["sequence_number", "obfuscation", "usageMetadata"])
 """They differ from one event to the next, and only the last counts."""
 
 
+class ReadAhead(httpx2.AsyncByteStream, ABC):
+    """A task reads the response ahead of whoever takes it."""
+
+    def __init__(self, response: httpx2.Response) -> None:
+        self._response = response
+        self._arrived = asyncio.Event()
+        self._reader: asyncio.Task[None] | None = None
+
+    @abstractmethod
+    async def _read(self) -> None:
+        """Read the response to its end, and set `_arrived` whenever there is more to take."""
+
+    @abstractmethod
+    def _take(self) -> bytes:
+        """What has been read since the last time."""
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        self._reader = reader = asyncio.create_task(self._read_and_wake())
+        while True:
+            await self._arrived.wait()
+            self._arrived.clear()
+            is_last = reader.done()
+            if data := self._take():
+                yield data
+            if is_last:
+                break
+        reader.result()
+
+    async def aclose(self) -> None:
+        if self._reader is not None:
+            self._reader.cancel()
+            await asyncio.gather(self._reader, return_exceptions=True)
+        await self._response.aclose()
+
+    async def _read_and_wake(self) -> None:
+        try:
+            await self._read()
+        finally:
+            self._arrived.set()
+
+
 class JoinedStream(ReadAhead):
+    """For the protocols that servers keep to. Chat Completions has `ChatStream`."""
+
     def __init__(self, response: httpx2.Response) -> None:
         super().__init__(response)
         self._pieces: list[bytes] = []

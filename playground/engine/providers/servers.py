@@ -1,4 +1,4 @@
-"""What a self-hosted server says of a model: its context is set at start-up, whatever the model could take."""
+"""What a server says of its models: which it has, and for a self-hosted one the context that it was started with."""
 
 import asyncio
 import json
@@ -7,7 +7,12 @@ import time
 from dataclasses import dataclass, replace
 from typing import Any
 
-from playground.domain.steps import ContextOverflow, StepRequest
+import httpx2
+from pydantic_ai.exceptions import ModelHTTPError
+
+from playground.domain.steps import ContextOverflow, ModelError, StepRequest
+from playground.engine.providers.addresses import Address
+from playground.engine.providers.failures import explain, unreadable
 from playground.engine.providers.wire import Wire
 
 SECONDS = 3
@@ -20,6 +25,11 @@ _DENSE, _SPARSE = 3, 5.5
 """Characters in a token. Nearly every request lies between the two."""
 _BEYOND_ANY_TEXT = 8
 _RUN = re.compile(r"([ \t=*#_-])\1{3,}")
+LISTING_SECONDS = 20
+MOST_MODELS = 2000
+LONGEST_NAME = 180
+_ROUTES = {"anthropic": "/v1/models?limit=1000", "google": "/v1beta/models?pageSize=1000"}
+_NOT_FOR_CHAT = re.compile(r"embed|whisper|tts|dall-e|moderation|realtime|transcribe|-image|sora|davinci|babbage")
 
 
 @dataclass(frozen=True)
@@ -133,3 +143,45 @@ def _size_of(request: StepRequest) -> int:
 
 
 _READERS = {"/api/ps": _ollama, "/props": _llama_cpp, "/v1/models": _vllm}
+
+
+async def models_at(address: Address) -> list[str]:
+    """This is also the test of a key, and it costs no tokens."""
+    try:
+        async with asyncio.timeout(LISTING_SECONDS), await asyncio.to_thread(Wire, address) as wire:
+            if address.provider.name == "openrouter" and address.is_official:
+                await _get(wire, "/key")  # Its list is public, so it would pass any key.
+            body = await _get(wire, _ROUTES.get(address.provider.protocol, "/models"))
+    except TimeoutError:
+        raise ModelError(
+            f"No answer from {address.who} in {LISTING_SECONDS} seconds", "Check it and try again."
+        ) from None
+    except Exception as error:
+        raise explain(error, address) from None
+    entries = body.get("data", body.get("models", body)) if isinstance(body, dict) else body
+    if not isinstance(entries, list | None):
+        raise unreadable(address, str(body))
+    names = {_name(entry, address) for entry in entries or []}
+    return sorted(filter(None, names), key=str.lower)[:MOST_MODELS]
+
+
+async def _get(wire: Wire, route: str) -> Any:
+    headers = {"anthropic-version": "2023-06-01"} if wire.address.provider.protocol == "anthropic" else {}
+    response = await wire.send(httpx2.Request("GET", wire.address.url + route, headers=headers))
+    try:
+        body = response.json()
+    except ValueError:
+        body = response.text
+    if not response.is_success:
+        raise ModelHTTPError(response.status_code, "", body)
+    return body
+
+
+def _name(entry: object, address: Address) -> str:
+    """Blank for a model that can't hold a conversation."""
+    fields: dict[str, Any] = entry if isinstance(entry, dict) else {"id": entry}
+    name = str(fields.get("id") or fields.get("name") or "").strip()
+    if address.provider.protocol == "google":
+        name = name.removeprefix("models/") if "generateContent" in fields.get("supportedGenerationMethods", ()) else ""
+    is_other_kind = address.is_official and _NOT_FOR_CHAT.search(name)
+    return name if name.isprintable() and len(name) <= LONGEST_NAME and not is_other_kind else ""

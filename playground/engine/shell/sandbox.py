@@ -10,10 +10,9 @@ from pathlib import Path
 
 from playground.domain.tools import ToolError
 from playground.engine.git.repository import Author, Repository, ignored_everywhere, repository_of, settings_for_sandbox
-from playground.engine.secret_search import secret_files
 from playground.engine.shell.bubblewrap import Mounts, launcher
 from playground.engine.shell.toolchains import SYSTEM_PATH, Toolchains
-from playground.engine.workspace import Bounds, Workspace, real, replaceable_link
+from playground.engine.workspace import Bounds, Workspace, real, replaceable_link, secret_files
 
 OURS = Path("/sandbox")
 HOME, TMP = OURS / "home", Path("/tmp")

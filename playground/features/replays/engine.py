@@ -10,12 +10,11 @@ from pathlib import Path
 from playground.domain.errors import Conflict
 from playground.domain.tools import ToolError
 from playground.engine import shell
-from playground.engine.confined_reads import git_holds_secrets
+from playground.engine.allowances import git_holds_secrets
 from playground.engine.git.repository import common_folder, repository_of
 from playground.engine.git.steering import target_of
-from playground.engine.secret_search import TooManyFiles, secret_files
 from playground.engine.shell.sandbox import OURS
-from playground.engine.workspace import Bounds, Workspace, real
+from playground.engine.workspace import Bounds, TooManyFiles, Workspace, real, secret_files
 
 PACKAGES = ("node_modules", "bower_components", ".pnpm-store", ".venv", ".tox", ".nox", ".dart_tool")
 ENVIRONMENT_SIGNS = ("pyvenv.cfg", "conda-meta")

@@ -15,8 +15,7 @@ from playground.engine.files.patterns import Glob
 from playground.engine.files.sensitive import SensitiveFiles
 from playground.engine.files.walking import SKIPPED, Ignored
 from playground.engine.folders import Folder
-from playground.engine.secret_search import is_secret_file
-from playground.engine.workspace import Bounds, Workspace, real
+from playground.engine.workspace import Bounds, Workspace, is_secret_file, real
 from playground.features.harnesses.engine.frames import Facts
 from playground.features.harnesses.engine.identity import Identity
 from playground.features.harnesses.engine.shapes import text_at
