@@ -1,11 +1,19 @@
-"""Agents, with their revisions and the conditions found in them."""
+"""Agents, with their revisions, conditions and grants, and the names of the apps that they use."""
 
 from django.contrib import admin
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.http import HttpRequest
 
+from playground.actions.grants import revoke_grant
 from playground.admin.base import ReadOnly, block_of, list_link, record_link
 from playground.domain.config import NATIVE
 from playground.domain.text import counted
 from playground.models.agents import Agent, Condition, Revision
+from playground.models.calls import Grant
+from playground.models.catalog import AppName
+from playground.queries.rows import labelled
+from resolver import describe_tool
 
 
 class RevisionsOfAgent(ReadOnly, admin.TabularInline[Revision, Agent]):
@@ -57,3 +65,54 @@ class ConditionAdmin(ReadOnly, admin.ModelAdmin[Condition]):
     list_filter = ["source"]
     list_select_related = ["agent"]
     fields = ["headline", "detail", "agent", "source", "staff_only", "since"]
+
+
+class Standing(admin.SimpleListFilter):
+    title = parameter_name = "status"
+
+    def lookups(self, request: HttpRequest, model_admin: object) -> list[tuple[str, str]]:
+        return [("standing", "Standing"), ("revoked", "Revoked")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Grant]) -> QuerySet[Grant]:
+        return queryset.filter(revoked_at__isnull=self.value() == "standing") if self.value() else queryset
+
+
+@admin.register(Grant)
+class Grants(ReadOnly, admin.ModelAdmin[Grant]):
+    list_display = ("label", "tool", "agent", "user", "stands", "created_at")
+    list_filter = [Standing, "user", ("agent", admin.RelatedOnlyFieldListFilter), "source"]
+    list_select_related = ["agent", "user"]
+    search_fields = ["tool_name", "source", "agent__name", "user__username"]
+    ordering = ["-created_at"]
+    fields = ("label", "tool", "agent", "user", "created_at", "uses", "revoked_at", "revoked_by", "revoked_why")
+    actions = ["revoke"]
+
+    def label(self, grant: Grant) -> str:
+        return labelled([grant])[0][1].grant_label
+
+    @admin.display(boolean=True, description="standing")
+    def stands(self, grant: Grant) -> bool:
+        return grant.revoked_at is None
+
+    def uses(self, grant: Grant) -> str:
+        return list_link("toolcall", counted(grant.calls.count(), "call"), grant__id__exact=grant.pk)
+
+    @admin.action(description="Revoke the selected grants")
+    def revoke(self, request: HttpRequest, grants: QuerySet[Grant]) -> None:
+        assert isinstance(request.user, User)
+        standing = list(grants.filter(revoked_at=None))
+        for grant in standing:
+            revoke_grant(grant, by=request.user, why="Revoked in the admin.")
+        self.message_user(request, f"Revoked {counted(len(standing), 'grant')}.")
+
+
+@admin.register(AppName)
+class AppNames(admin.ModelAdmin[AppName]):
+    """Editable, unlike the records: a spelling decides nothing, and sentences are derived anew for every page."""
+
+    list_display = ["slug", "name", "example"]
+    search_fields = ["slug", "name"]
+    fields = ["slug", "name"]
+
+    def example(self, row: AppName) -> str:
+        return describe_tool("app", "create_item", app_name=row.name).done

@@ -21,7 +21,7 @@ from playground.models.sessions import Session
 from playground.queries.agents import agents_of
 from playground.queries.conditions import Banner, banner_for
 from playground.queries.workspaces import files_kept_by, kept_summary, why_unseen, workspace_for
-from playground.web.live.regions import shown_config
+from playground.web.live.feed import shown_config
 from playground.web.panel import MODES, summaries_of
 
 register = template.Library()

@@ -1,4 +1,4 @@
-"""Sending a message with its files, and what can be done with one while it is queued."""
+"""Sending a message with its files, and what can be done with one while it is queued and once it has started."""
 
 from contextlib import suppress
 from typing import Any
@@ -10,16 +10,29 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from playground.actions.attachments import Upload, discard_upload, redeem, store_upload
-from playground.actions.queue import edit_queued, remove_queued, resume_queue, send_message, send_now
+from playground.actions.queue import (
+    checked_message,
+    continue_turn,
+    edit_queued,
+    remove_queued,
+    resume_queue,
+    retry_turn,
+    rewind_to,
+    send_message,
+    send_now,
+)
 from playground.domain.attachments import FILE_MB, MB, MOST_FILES, OPAQUE, Attachment, media_type_of
 from playground.domain.config import AgentConfig
 from playground.domain.errors import Conflict, Invalid, NotFound, TooLarge
+from playground.domain.feature import installed
 from playground.domain.text import storable
 from playground.models.agents import Agent
 from playground.models.sessions import Session
-from playground.queries.sessions import session_of, turn_of
+from playground.queries.rows import rows_of
+from playground.queries.sessions import session_of, side_effects_from, turn_of
+from playground.queries.transcript import views_of
 from playground.queries.workspaces import content_of
-from playground.web.live.regions import shown_config
+from playground.web.live.feed import shown_config
 from playground.web.requests import PageRequest, done, mode_of, typed_over
 
 
@@ -129,3 +142,39 @@ def _served(agent: Agent, config: AgentConfig, attachment: Attachment) -> HttpRe
     disposition = content_disposition_header(media_type == OPAQUE, attachment["name"]) or ""
     headers = {"Content-Disposition": disposition, "Cache-Control": "private, max-age=300"}
     return HttpResponse(data, content_type=media_type, headers=headers)
+
+
+@require_POST
+def retry(request: PageRequest, turn_id: UUID) -> HttpResponse:
+    retry_turn(turn_of(request.user, turn_id), in_build_mode=mode_of(request) == "build")
+    return done()
+
+
+@require_POST
+def go_on(request: PageRequest, turn_id: UUID) -> HttpResponse:
+    continue_turn(turn_of(request.user, turn_id))
+    return done()
+
+
+@require_http_methods(["GET", "POST"])
+def rewind(request: PageRequest, turn_id: UUID) -> HttpResponse:
+    turn = turn_of(request.user, turn_id)
+    if request.method == "GET":
+        # A call is `contained` when all that it could do was recorded, and its undo is on offer.
+        effects = rows_of(call for call in side_effects_from(turn) if not call.data.get("contained"))
+        return render(request, "turns/_rewind.html", {"turn": turn, "effects": effects})
+    # Whatever can refuse the message does so before a feature acts on the rewind.
+    text = checked_message(request.POST.get("text", ""), may_be_blank=bool(turn.attachments))
+    setup = trial(request, turn.session)
+    for hook in installed().before_rewind:
+        hook(turn, request.user, request.POST)
+    rewind_to(turn, text, **setup)
+    return HttpResponse(headers={"HX-Trigger": "message-sent"})
+
+
+@require_GET
+def source(request: PageRequest, turn_id: UUID, which: str) -> HttpResponse:
+    """The Markdown behind a message or a reply, for Copy."""
+    turn = turn_of(request.user, turn_id)
+    text = turn.message if which == "message" else views_of([turn])[0].reply
+    return HttpResponse(text, content_type="text/plain; charset=utf-8")

@@ -1,4 +1,4 @@
-"""Decisions made, and answers given, in the dock."""
+"""Decisions made and answers given in the dock, and taking back a grant or an allowance."""
 
 import json
 from typing import Any
@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from playground.actions.decisions import (
     Choice,
@@ -17,12 +17,15 @@ from playground.actions.decisions import (
     set_editing,
     still_waiting,
 )
+from playground.actions.grants import revoke_allowance, revoke_grant
 from playground.domain.errors import Invalid
 from playground.domain.questions import FORM, STEPS
 from playground.domain.questions.values import BadAnswers
 from playground.domain.states import WaitsFor
 from playground.domain.text import storable, with_line_feeds
 from playground.models.calls import ToolCall
+from playground.queries.grants import allowance_of, grant_of, grants_of
+from playground.queries.rows import labelled
 from playground.queries.sessions import call_of, calls_of
 from playground.web.questions import FormCard, StepsCard
 from playground.web.requests import PageRequest, done, id_from
@@ -128,3 +131,20 @@ def answer(request: PageRequest, call_id: UUID) -> HttpResponse:
         else:
             return done()
     return render(request, f"questions/_{question['kind']}.html", {"call": call, "question": question, "posted": card})
+
+
+@require_GET
+def grants(request: PageRequest) -> HttpResponse:
+    return render(request, "grants/page.html", {"grants": labelled(grants_of(request.user))})
+
+
+@require_POST
+def revoke(request: PageRequest, grant_id: UUID) -> HttpResponse:
+    revoke_grant(grant_of(request.user, grant_id), by=request.user)
+    return HttpResponse(status=204, headers={"HX-Trigger": "changed:grants"})
+
+
+@require_POST
+def end_allowance(request: PageRequest, allowance_id: UUID) -> HttpResponse:
+    revoke_allowance(allowance_of(request.user, allowance_id), by=request.user)
+    return done()

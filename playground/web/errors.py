@@ -1,12 +1,15 @@
-"""How a failed request is answered: JSON for the API, plain text for htmx, and a page otherwise."""
+"""How a failed request is answered: JSON for the API, plain text for htmx, and a page otherwise. Also /healthz."""
 
 import sys
 from collections.abc import Callable
 
 from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import RequestDataTooBig
+from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.template.loader import render_to_string
+from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
 from playground.bus.outages import is_outage
@@ -96,3 +99,14 @@ def server_error(request: HttpRequest) -> HttpResponse:
     if is_outage(sys.exception()):
         return database_away(request)
     return error_response(request, 500, "The cause is in the server's log. Try again in a moment.")
+
+
+@login_not_required
+@require_safe
+def health(request: HttpRequest) -> HttpResponse:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except DatabaseError:
+        return database_away(request)
+    return JsonResponse({"status": "ok"})

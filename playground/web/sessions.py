@@ -1,9 +1,10 @@
-"""The session page with its strip of tabs, and what the user does to a session as a whole."""
+"""The session page with its strip of tabs, what the user does to a session as a whole, and finding one again."""
 
+import time
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
@@ -14,12 +15,25 @@ from playground.actions.sessions import create_session
 from playground.actions.turns import stop_session
 from playground.models.sessions import Session
 from playground.queries.agents import agent_of
-from playground.queries.sessions import neighbour_of, session_of, sessions_of, started_turns, turn_of
+from playground.queries.inbox import news_for
+from playground.queries.search import search
+from playground.queries.sessions import (
+    errors_by_session,
+    listed_sessions,
+    neighbour_of,
+    session_of,
+    sessions_of,
+    started_turns,
+    turn_of,
+    waiting_session_ids,
+    with_status,
+)
 from playground.queries.transcript import views_of
-from playground.web.live.regions import regions_context, shown_config
-from playground.web.requests import MODE_COOKIE, PageRequest, done, go_to, id_from, mode_of
+from playground.web.live.feed import regions_context, shown_config
+from playground.web.requests import MODE_COOKIE, PageRequest, done, go_to, id_from, mode_of, page_asked
 
 TURNS_PER_PAGE = 10
+PER_PAGE = 30
 
 
 @require_GET
@@ -130,3 +144,55 @@ def _leave(request: PageRequest, session: Session) -> HttpResponse:
         return HttpResponseClientRedirect(reverse("sessions"))
     following = following or actions.create_session(session.agent)
     return HttpResponseClientRedirect(f"{following.get_absolute_url()}?mode={mode_of(request)}")
+
+
+@require_GET
+def history(request: PageRequest) -> HttpResponse:
+    archived = "archived" in request.GET
+    if not (context := _found(request)):
+        sessions = listed_sessions(request.user).filter(archived=archived)
+        shown = page_asked(request, sessions, PER_PAGE)
+        context = _listed(request, list(shown)) | {"page": shown}
+    template = "sessions/_history.html" if request.htmx else "sessions/list.html"
+    return render(request, template, context | {"archived": archived})
+
+
+@require_GET
+def finder(request: PageRequest) -> HttpResponse:
+    """Hits for `q`. Without it, the latest sessions: of one `agent`, or of all."""
+    sessions = listed_sessions(request.user).filter(archived=False)
+    if agent := request.GET.get("agent"):
+        sessions = sessions.filter(agent=id_from(agent))
+    return render(request, "sessions/_found.html", _found(request) or _listed(request, list(sessions[:PER_PAGE])))
+
+
+@require_GET
+def shortcuts(request: PageRequest) -> HttpResponse:
+    return render(
+        request, "sessions/_shortcuts.html", {"mod": "⌘" if "Mac" in request.headers.get("User-Agent", "") else "Ctrl"}
+    )
+
+
+@require_GET
+def news(request: PageRequest) -> HttpResponse:
+    items = [
+        {
+            "key": one.key,
+            "at": one.at,
+            "title": str(one.session),
+            "body": one.text,
+            "url": one.session.get_absolute_url(),
+        }
+        for one in news_for(request.user)
+    ]
+    return JsonResponse({"now": time.time(), "items": items})
+
+
+def _found(request: PageRequest) -> dict[str, Any]:
+    query = request.GET.get("q", "").strip()
+    return {"query": query, "found": search(request.user, query)} if query else {}
+
+
+def _listed(request: PageRequest, sessions: list[Session]) -> dict[str, Any]:
+    errors = errors_by_session(sessions)
+    return {"rows": [(tab, errors[tab.session.pk]) for tab in with_status(sessions, waiting_session_ids(request.user))]}

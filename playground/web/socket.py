@@ -24,9 +24,8 @@ from playground.bus.nudges import (
 )
 from playground.domain.errors import NotFound
 from playground.models.threads import db
-from playground.web.live.feed import Feed, Update
+from playground.web.live.feed import Feed, LiveTexts, Update
 from playground.web.live.sign_ins import SignIn, check_soon, ended
-from playground.web.live.texts import LiveTexts
 
 logger = logging.getLogger(__name__)
 

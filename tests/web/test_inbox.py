@@ -9,7 +9,7 @@ from playground.actions.queue import send_message
 from playground.domain.states import TRIGGERED
 from playground.models.calls import ToolCall
 from playground.models.sessions import FailedRun
-from playground.web.inbox import PER_PAGE
+from playground.web.overview import PER_PAGE
 from tests.fixtures.chat import SentTurn
 from tests.scripted import steps
 

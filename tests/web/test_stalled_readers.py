@@ -7,7 +7,7 @@ from websockets.client import ClientProtocol
 from websockets.uri import parse_uri
 
 from playground.bus.nudges import PROGRESS, _subscribers, publish, session_topic
-from playground.server import backpressure
+from playground.server import daphne
 from tests.fixtures.chat import eventually
 from tests.fixtures.sockets import address_of, read_until, reader
 
@@ -32,7 +32,7 @@ def flood(topic, healthy):
 
 
 def test_a_stalled_reader_is_dropped_and_catches_up_while_another_reads_on(server, chat, model, monkeypatch):
-    monkeypatch.setattr(backpressure, "STALL_SECONDS", 2)
+    monkeypatch.setattr(daphne, "STALL_SECONDS", 2)
     topic = session_topic(chat.session.pk)
     with stalled_reader(server, chat), reader(server, chat) as healthy:
         read_until(healthy, "seq")

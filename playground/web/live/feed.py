@@ -1,5 +1,8 @@
 """Renders what a page lacks, from the log, with the partials that a page load uses."""
 
+import asyncio
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
@@ -8,14 +11,88 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.template.loader import render_to_string
 
-from playground.domain.states import ACTIVE_TURN, EventKind
+from playground.domain.config import DEMO, NATIVE, AgentConfig
+from playground.domain.states import ACTIVE_TURN, EventKind, WaitsFor
 from playground.models.events import Event
 from playground.models.prepared import prepared
 from playground.models.sessions import Session
 from playground.models.steps import Part
-from playground.queries.sessions import session_of, started_turns
+from playground.queries.grants import allowances_of
+from playground.queries.rows import rows_of
+from playground.queries.sessions import (
+    dock_version,
+    errors_of,
+    queue_version,
+    queued_turns,
+    session_of,
+    started_turns,
+    waiting_calls,
+)
 from playground.queries.transcript import views_of
-from playground.web.live.regions import REGIONS
+from playground.queries.usage import meter_of, meter_version
+from playground.web.text.streaming import StreamingMarkdown
+
+
+@dataclass(frozen=True)
+class Region:
+    """A part of the session page, other than its turns, that follows the log. A load and the socket share them."""
+
+    template: str
+    version: Callable[[Session, str], Any]
+    """Cheap, and different whenever the region would look different."""
+    context: Callable[[Session, str], dict[str, Any]]
+
+
+def shown_config(session: Session, mode: str) -> AgentConfig:
+    """What a message sent now, in this mode, would run with."""
+    if mode == "build" and session.agent.draft is not None:
+        return AgentConfig.model_validate(session.agent.draft)
+    return (session.revision or session.agent.revision).config
+
+
+def _dock(session: Session, mode: str) -> dict[str, Any]:
+    rows = rows_of(waiting_calls(session))
+    return {"waiting": rows, "approvals": [row for row in rows if row.call.waits_for == WaitsFor.APPROVAL]}
+
+
+def _is_demo(session: Session, mode: str) -> bool:
+    config = shown_config(session, mode)
+    return config.model == DEMO and config.harness == NATIVE
+
+
+@prepared
+def _allowance_ids(session_id: UUID) -> QuerySet[Any, UUID]:
+    return allowances_of(session_id).values_list("pk", flat=True)
+
+
+REGIONS = (
+    Region("dock/_dock.html", lambda session, _: dock_version(session.pk), _dock),
+    Region(
+        "allowances/_list.html",
+        lambda session, _: _allowance_ids(session.pk),
+        lambda session, _: {"allowances": list(allowances_of(session.pk))},
+    ),
+    Region(
+        "queue/_queue.html",
+        lambda session, _: queue_version(session.pk),
+        lambda session, _: {"queued": list(queued_turns(session))},
+    ),
+    Region(
+        "sessions/_actions.html",
+        lambda session, _: (session.status == "idle", len(errors_of(session))),
+        lambda session, _: {"errors": errors_of(session)},
+    ),
+    Region(
+        "sessions/_meter.html",
+        lambda session, _: meter_version(session),
+        lambda session, _: {"meter": meter_of(session)},
+    ),
+    Region("sessions/_demo.html", _is_demo, lambda session, mode: {"is_demo": _is_demo(session, mode)}),
+)
+
+
+def regions_context(session: Session, mode: str) -> dict[str, Any]:
+    return {name: value for region in REGIONS for name, value in region.context(session, mode).items()}
 
 
 @dataclass(frozen=True)
@@ -77,3 +154,36 @@ def _events_after(session_id: UUID, seq: int) -> QuerySet[Event, tuple[UUID, str
 
 def _only_adds_text(kind: str, data: dict[str, Any]) -> bool:
     return kind in (EventKind.TEXT, EventKind.REASONING) and data.get("offset", 0) > 0 and not data["last"]
+
+
+class LiveTexts:
+    """The streaming parts that one page is showing."""
+
+    def __init__(self) -> None:
+        self._texts: dict[str, StreamingMarkdown] = {}
+        self._resting_until: dict[str, float] = {}
+
+    def follow(self, update: Update) -> None:
+        self._texts = {key: self._texts.get(key) or StreamingMarkdown("") for key in update.streaming}
+        self._resting_until = {key: until for key, until in self._resting_until.items() if key in self._texts}
+        for key, text in self._texts.items():
+            text.receive(0, update.streaming[key])
+            if key in update.redrawn:
+                text.restart()
+                self._resting_until.pop(key, None)
+
+    def receive(self, key: str, offset: int, text: str) -> bool:
+        """False if there is a gap, which the database can fill."""
+        return key in self._texts and self._texts[key].receive(offset, text)
+
+    async def frames(self) -> dict[str, Any]:
+        now, frames = time.monotonic(), {}
+        for key, text in self._texts.items():
+            if text.has_news and self._resting_until.get(key, 0) <= now:
+                frames[key] = text.quick_frame() or await asyncio.to_thread(text.frame)
+                self._resting_until[key] = time.monotonic() + text.rest_seconds
+        return frames
+
+    def seconds_until_due(self) -> float | None:
+        due = [self._resting_until.get(key, 0) for key, text in self._texts.items() if text.has_news]
+        return max(0, min(due) - time.monotonic()) if due else None
