@@ -2,7 +2,8 @@ from uuid import UUID
 
 from ninja import Query, Router
 
-from playground.actions.queue import continue_turn, remove_queued, retry_turn
+from playground.actions.queue import remove_queued
+from playground.actions.restarts import continue_turn, retry_turn
 from playground.api.conventions import ApiRequest, Page, Paging, page_of
 from playground.api.sessions import Accepted
 from playground.api.shapes import TurnOut, show_turns

@@ -5,9 +5,8 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import URLPattern, URLResolver, include, path, reverse
+from django.urls import reverse
 from django.utils.text import slugify
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from playground.actions.agents import (
     IMPORTED,
@@ -33,18 +32,29 @@ from playground.queries.drafts import Draft, diff_between, gone_from
 from playground.queries.secrets import masker
 from playground.queries.sessions import session_of
 from playground.web.panel import Panel
-from playground.web.requests import PageRequest, as_file, done, go_to, mode_of, number_in, page_asked, typed_over
+from playground.web.requests import (
+    PageRequest,
+    Routes,
+    as_file,
+    done,
+    go_to,
+    mode_of,
+    number_in,
+    page_asked,
+    typed_over,
+)
 
 IN_MENU = 5
 PER_PAGE = 30
+route = Routes()
 
 
-@require_GET
+@route("GET", "agents/<uuid:agent_id>/configuration", "agent_panel")
 def panel(request: PageRequest, agent_id: UUID) -> HttpResponse:
     return _panel(request, agent_id)
 
 
-@require_POST
+@route("POST", "agents/<uuid:agent_id>/draft", "agent_edit")
 def edit(request: PageRequest, agent_id: UUID) -> HttpResponse:
     agent, base = agent_of(request.user, agent_id), base_of(request)
     edits = {name: str(text) for name, text in request.POST.items() if name != "base" and not name.startswith("was.")}
@@ -55,25 +65,25 @@ def edit(request: PageRequest, agent_id: UUID) -> HttpResponse:
     return _panel(request, agent_id)
 
 
-@require_POST
+@route("POST", "agents/<uuid:agent_id>/draft/save", "agent_save")
 def save(request: PageRequest, agent_id: UUID) -> HttpResponse:
     save_draft(agent_of(request.user, agent_id), by=request.user, message=request.POST.get("message", ""))
     return _panel(request, agent_id)
 
 
-@require_POST
+@route("POST", "agents/<uuid:agent_id>/draft/merge", "agent_merge")
 def merge(request: PageRequest, agent_id: UUID) -> HttpResponse:
     merge_draft(agent_of(request.user, agent_id), by=request.user, onto=base_of(request))
     return _panel(request, agent_id)
 
 
-@require_POST
+@route("POST", "agents/<uuid:agent_id>/draft/discard", "agent_discard")
 def discard(request: PageRequest, agent_id: UUID) -> HttpResponse:
     discard_draft(agent_of(request.user, agent_id))
     return _panel(request, agent_id)
 
 
-@require_GET
+@route("GET", "agents/<uuid:agent_id>/card", "agent_card")
 def card(request: PageRequest, agent_id: UUID) -> HttpResponse:
     agent = agent_of(request.user, agent_id)
     return render(request, "agents/_card.html", {"agent": agent, "config": Draft(agent).config})
@@ -92,12 +102,12 @@ def _panel(request: PageRequest, agent_id: UUID) -> HttpResponse:
     return render(request, "agents/_body.html", {"agent": agent, "panel": panel})
 
 
-@require_POST
+@route("POST", "agents/new", "agent_new")
 def new(request: PageRequest) -> HttpResponse:
     return go_to(request, build_url(create_blank_agent(request.user)))
 
 
-@require_POST
+@route("POST", "agents/<uuid:agent_id>/duplicate", "agent_duplicate")
 def duplicate(request: PageRequest, agent_id: UUID) -> HttpResponse:
     original = agent_of(request.user, agent_id)
     gone, copy = gone_from(request.user, original.config), duplicate_agent(original, by=request.user)
@@ -105,13 +115,14 @@ def duplicate(request: PageRequest, agent_id: UUID) -> HttpResponse:
     return go_to(request, reverse("agent_revision", args=[copy.pk, 1]) if gone else build_url(copy))
 
 
-@require_POST
+@route("POST", "agents/<uuid:agent_id>/archive", "agent_archive", archived=True)
+@route("POST", "agents/<uuid:agent_id>/unarchive", "agent_unarchive", archived=False)
 def archive(request: PageRequest, agent_id: UUID, archived: bool) -> HttpResponse:
     set_archived(agent_of(request.user, agent_id), archived)
     return go_to(request, reverse("agents_archived")) if archived else done()
 
 
-@require_GET
+@route("GET", "agents/archived", "agents_archived")
 def archived_agents(request: PageRequest) -> HttpResponse:
     return render(request, "agents/archived.html", {"agents": agents_of(request.user, archived=True)})
 
@@ -121,7 +132,7 @@ def build_url(agent: Agent) -> str:
     return reverse("agent_open", args=[agent.pk], query={"mode": "build"}, fragment="configure")
 
 
-@require_GET
+@route("GET", "agents/<uuid:agent_id>/revisions/<int:number>/export", "agent_export")
 def export(request: PageRequest, agent_id: UUID, number: int) -> HttpResponse:
     config = revision_of(agent_of(request.user, agent_id), number).config
     mask = masker()
@@ -130,7 +141,7 @@ def export(request: PageRequest, agent_id: UUID, number: int) -> HttpResponse:
     return as_file(name, "application/json", write_agent_file(config, parts, mask))
 
 
-@require_http_methods(["GET", "POST"])
+@route("GET POST", "agents/import", "agent_import")
 def import_file(request: PageRequest) -> HttpResponse:
     if request.method == "GET":
         return render(request, "agents/import.html")
@@ -145,14 +156,14 @@ def import_file(request: PageRequest) -> HttpResponse:
     return redirect("agent_revision", agent.pk, 1) if has_cautions else redirect(build_url(agent))
 
 
-@require_GET
+@route("GET", "sessions/<uuid:session_id>/selector", "agent_selector")
 def selector(request: PageRequest, session_id: UUID) -> HttpResponse:
     session = session_of(request.user, session_id)
     context = {"session": session, "agent": session.agent, "mode": mode_of(request)}
     return render(request, "agents/_identity.html", context)
 
 
-@require_GET
+@route("GET", "agents/<uuid:agent_id>/menu", "agent_menu")
 def menu(request: PageRequest, agent_id: UUID) -> HttpResponse:
     agent = agent_of(request.user, agent_id)
     context = {
@@ -165,7 +176,7 @@ def menu(request: PageRequest, agent_id: UUID) -> HttpResponse:
     return render(request, "agents/_menu.html", context)
 
 
-@require_GET
+@route("GET", "agents/<uuid:agent_id>/revisions", "agent_history")
 def history(request: PageRequest, agent_id: UUID) -> HttpResponse:
     agent = agent_of(request.user, agent_id)
     shown = page_asked(request, agent.revisions.select_related("author").order_by("-number"), PER_PAGE)
@@ -177,8 +188,8 @@ def history(request: PageRequest, agent_id: UUID) -> HttpResponse:
     return render(request, "agents/history.html", {"agent": agent, "rows": rows, "shown": shown})
 
 
-@require_GET
-def page(request: PageRequest, agent_id: UUID, number: int) -> HttpResponse:
+@route("GET", "agents/<uuid:agent_id>/revisions/<int:number>", "agent_revision")
+def revision_page(request: PageRequest, agent_id: UUID, number: int) -> HttpResponse:
     user, agent = request.user, agent_of(request.user, agent_id)
     revision = revision_of(agent, number)
     previous = agent.revisions.filter(number=number - 1).first()
@@ -196,7 +207,7 @@ def page(request: PageRequest, agent_id: UUID, number: int) -> HttpResponse:
     return render(request, "agents/revision.html", context)
 
 
-@require_POST
+@route("POST", "agents/<uuid:agent_id>/revisions/<int:number>/restore", "agent_restore")
 def restore(request: PageRequest, agent_id: UUID, number: int) -> HttpResponse:
     revision = revision_of(agent_of(request.user, agent_id), number)
     gone = gone_from(request.user, revision.config, revision.agent.config)
@@ -205,7 +216,7 @@ def restore(request: PageRequest, agent_id: UUID, number: int) -> HttpResponse:
     return go_to(request, reverse("agent_history", args=[agent_id]))
 
 
-@require_POST
+@route("POST", "agents/<uuid:agent_id>/revisions/<int:number>/try", "agent_try")
 def try_out(request: PageRequest, agent_id: UUID, number: int) -> HttpResponse:
     """A session pinned to the revision. It opens in Chat mode, where no draft takes its place."""
     agent = agent_of(request.user, agent_id)
@@ -214,30 +225,3 @@ def try_out(request: PageRequest, agent_id: UUID, number: int) -> HttpResponse:
         raise Invalid(f"{revision} can't run as it was without {gone}. Restore it to use the rest.")
     check_setup(request.user, revision.config, revision.config)
     return go_to(request, f"{create_session(agent, revision=revision).get_absolute_url()}?mode=chat")
-
-
-_of_one = [
-    path("configuration", panel, name="agent_panel"),
-    path("draft", edit, name="agent_edit"),
-    path("draft/save", save, name="agent_save"),
-    path("draft/merge", merge, name="agent_merge"),
-    path("draft/discard", discard, name="agent_discard"),
-    path("card", card, name="agent_card"),
-    path("duplicate", duplicate, name="agent_duplicate"),
-    path("archive", archive, {"archived": True}, name="agent_archive"),
-    path("unarchive", archive, {"archived": False}, name="agent_unarchive"),
-    path("menu", menu, name="agent_menu"),
-    path("revisions", history, name="agent_history"),
-    path("revisions/<int:number>", page, name="agent_revision"),
-    path("revisions/<int:number>/restore", restore, name="agent_restore"),
-    path("revisions/<int:number>/export", export, name="agent_export"),
-    path("revisions/<int:number>/try", try_out, name="agent_try"),
-]
-
-urlpatterns: list[URLPattern | URLResolver] = [
-    path("agents/new", new, name="agent_new"),
-    path("agents/import", import_file, name="agent_import"),
-    path("agents/archived", archived_agents, name="agents_archived"),
-    path("agents/<uuid:agent_id>/", include(_of_one)),
-    path("sessions/<uuid:session_id>/selector", selector, name="agent_selector"),
-]

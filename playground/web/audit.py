@@ -7,15 +7,15 @@ from zoneinfo import ZoneInfo
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.views.decorators.http import require_GET
 
 from playground.domain.errors import Forbidden, Invalid
 from playground.domain.text import text_cell
 from playground.queries.audit import BASES, OUTCOMES, Filters, audit_lines
-from playground.web.requests import PageRequest, as_file
+from playground.web.requests import PageRequest, Routes, as_file
 
 PAGE = 100
 COLUMNS = ("user", "agent", "outcome", "by", "tool", "sentence", "detail", "why", "note")
+route = Routes()
 
 
 class FilterForm(forms.Form):
@@ -36,7 +36,7 @@ class FilterForm(forms.Form):
             raise forms.ValidationError("Give a time zone's name, such as Europe/Paris.") from None
 
 
-@require_GET
+@route("GET", "audit", "audit")
 def page(request: PageRequest) -> HttpResponse:
     form = FilterForm(request.GET)
     lines = audit_lines(_filters(request, form), PAGE + 1)
@@ -50,7 +50,7 @@ def page(request: PageRequest) -> HttpResponse:
     return render(request, "audit/page.html", context)
 
 
-@require_GET
+@route("GET", "audit.csv", "audit_export")
 def export(request: PageRequest) -> HttpResponse:
     form = FilterForm(request.GET)
     lines = audit_lines(_filters(request, form), None)

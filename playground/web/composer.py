@@ -7,20 +7,10 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from playground.actions.attachments import Upload, discard_upload, redeem, store_upload
-from playground.actions.queue import (
-    checked_message,
-    continue_turn,
-    edit_queued,
-    remove_queued,
-    resume_queue,
-    retry_turn,
-    rewind_to,
-    send_message,
-    send_now,
-)
+from playground.actions.queue import checked_message, edit_queued, remove_queued, resume_queue, send_message
+from playground.actions.restarts import continue_turn, retry_turn, rewind_to, send_now
 from playground.domain.attachments import FILE_MB, MB, MOST_FILES, OPAQUE, Attachment, media_type_of
 from playground.domain.config import AgentConfig
 from playground.domain.errors import Conflict, Invalid, NotFound, TooLarge
@@ -33,7 +23,9 @@ from playground.queries.sessions import session_of, side_effects_from, turn_of
 from playground.queries.transcript import views_of
 from playground.queries.workspaces import content_of
 from playground.web.live.feed import shown_config
-from playground.web.requests import PageRequest, done, mode_of, typed_over
+from playground.web.requests import PageRequest, Routes, done, mode_of, typed_over
+
+route = Routes()
 
 
 def trial(request: PageRequest, session: Session) -> dict[str, Any]:
@@ -44,7 +36,7 @@ def trial(request: PageRequest, session: Session) -> dict[str, Any]:
     return {"draft": draft, "build_kit": session.agent.build_kit}
 
 
-@require_POST
+@route("POST", "sessions/<uuid:session_id>/messages", "session_send")
 def send(request: PageRequest, session_id: UUID) -> HttpResponse:
     session = session_of(request.user, session_id)
     text, key = request.POST.get("text", ""), storable(request.POST.get("key", ""))
@@ -63,7 +55,7 @@ def _attachments(request: PageRequest, session: Session) -> list[dict[str, Any]]
     return [dict(upload.attachment) for upload in uploads]
 
 
-@require_http_methods(["GET", "POST"])
+@route("GET POST", "queue/<uuid:turn_id>/edit", "queue_edit")
 def edit(request: PageRequest, turn_id: UUID) -> HttpResponse:
     turn = turn_of(request.user, turn_id)
     if request.method == "GET":
@@ -72,25 +64,25 @@ def edit(request: PageRequest, turn_id: UUID) -> HttpResponse:
     return HttpResponse()
 
 
-@require_POST
+@route("POST", "queue/<uuid:turn_id>/remove", "queue_remove")
 def remove(request: PageRequest, turn_id: UUID) -> HttpResponse:
     remove_queued(turn_of(request.user, turn_id))
     return done()
 
 
-@require_POST
+@route("POST", "queue/<uuid:turn_id>/now", "queue_now")
 def now(request: PageRequest, turn_id: UUID) -> HttpResponse:
     send_now(turn_of(request.user, turn_id))
     return HttpResponse(status=204, headers={"HX-Trigger": "message-sent"})
 
 
-@require_POST
+@route("POST", "sessions/<uuid:session_id>/queue/resume", "queue_resume")
 def resume(request: PageRequest, session_id: UUID) -> HttpResponse:
     resume_queue(session_of(request.user, session_id))
     return done()
 
 
-@require_http_methods(["GET", "POST"])
+@route("GET POST", "sessions/<uuid:session_id>/uploads", "session_uploads")
 def uploads(request: PageRequest, session_id: UUID) -> HttpResponse:
     """POST stores a file. GET draws the files of a restored draft again, from their tickets."""
     session, config = _setting(request, session_id)
@@ -107,20 +99,20 @@ def uploads(request: PageRequest, session_id: UUID) -> HttpResponse:
     return render(request, "composer/_uploads.html", context)
 
 
-@require_POST
+@route("POST", "sessions/<uuid:session_id>/uploads/discard", "upload_discard")
 def discard(request: PageRequest, session_id: UUID) -> HttpResponse:
     session, config = _setting(request, session_id)
     discard_upload(session, config, redeem(session, request.POST.get("file", "")))
     return done()
 
 
-@require_GET
+@route("GET", "sessions/<uuid:session_id>/uploads/preview", "upload_preview")
 def preview(request: PageRequest, session_id: UUID) -> HttpResponse:
     session, config = _setting(request, session_id)
     return _served(session.agent, config, redeem(session, request.GET.get("file", "")).attachment)
 
 
-@require_GET
+@route("GET", "turns/<uuid:turn_id>/attachments/<int:index>", "turn_attachment")
 def download(request: PageRequest, turn_id: UUID, index: int) -> HttpResponse:
     turn = turn_of(request.user, turn_id)
     if index >= len(turn.attachments):
@@ -144,19 +136,19 @@ def _served(agent: Agent, config: AgentConfig, attachment: Attachment) -> HttpRe
     return HttpResponse(data, content_type=media_type, headers=headers)
 
 
-@require_POST
+@route("POST", "turns/<uuid:turn_id>/retry", "turn_retry")
 def retry(request: PageRequest, turn_id: UUID) -> HttpResponse:
     retry_turn(turn_of(request.user, turn_id), in_build_mode=mode_of(request) == "build")
     return done()
 
 
-@require_POST
+@route("POST", "turns/<uuid:turn_id>/continue", "turn_continue")
 def go_on(request: PageRequest, turn_id: UUID) -> HttpResponse:
     continue_turn(turn_of(request.user, turn_id))
     return done()
 
 
-@require_http_methods(["GET", "POST"])
+@route("GET POST", "turns/<uuid:turn_id>/rewind", "turn_rewind")
 def rewind(request: PageRequest, turn_id: UUID) -> HttpResponse:
     turn = turn_of(request.user, turn_id)
     if request.method == "GET":
@@ -172,7 +164,8 @@ def rewind(request: PageRequest, turn_id: UUID) -> HttpResponse:
     return HttpResponse(headers={"HX-Trigger": "message-sent"})
 
 
-@require_GET
+@route("GET", "turns/<uuid:turn_id>/message", "turn_message", which="message")
+@route("GET", "turns/<uuid:turn_id>/reply", "turn_reply", which="reply")
 def source(request: PageRequest, turn_id: UUID, which: str) -> HttpResponse:
     """The Markdown behind a message or a reply, for Copy."""
     turn = turn_of(request.user, turn_id)

@@ -6,7 +6,6 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from playground.actions.decisions import (
     Choice,
@@ -28,10 +27,12 @@ from playground.queries.grants import allowance_of, grant_of, grants_of
 from playground.queries.rows import labelled
 from playground.queries.sessions import call_of, calls_of
 from playground.web.questions import FormCard, StepsCard
-from playground.web.requests import PageRequest, done, id_from
+from playground.web.requests import PageRequest, Routes, done, id_from
+
+route = Routes()
 
 
-@require_POST
+@route("POST", "calls/<uuid:call_id>/decision", "call_decide")
 def decide(request: PageRequest, call_id: UUID) -> HttpResponse:
     call, form = call_of(request.user, call_id), request.POST
     if _allows(request):
@@ -49,7 +50,7 @@ def decide(request: PageRequest, call_id: UUID) -> HttpResponse:
     return done()
 
 
-@require_POST
+@route("POST", "calls/decisions", "calls_decide")
 def decide_all(request: PageRequest) -> HttpResponse:
     """The form names each call that it showed, so one that has arrived since is not covered."""
     form = request.POST
@@ -67,7 +68,7 @@ def decide_all(request: PageRequest) -> HttpResponse:
     return done()
 
 
-@require_http_methods(["POST", "DELETE"])
+@route("POST DELETE", "calls/<uuid:call_id>/editor", "call_editor")
 def editor(request: PageRequest, call_id: UUID) -> HttpResponse:
     call = set_editing(call_of(request.user, call_id), tab=_tab(request), editing=request.method == "POST")
     return render(request, "dock/_editor.html", {"call": call}) if request.method == "POST" else done()
@@ -109,7 +110,7 @@ def _argument(name: str, old: Any, typed: str | None) -> Any:
         raise Invalid(f"“{name}” must be JSON: {error}.") from None
 
 
-@require_POST
+@route("POST", "calls/<uuid:call_id>/reply", "question_answer")
 def answer(request: PageRequest, call_id: UUID) -> HttpResponse:
     call = still_waiting(call_of(request.user, call_id), WaitsFor.ANSWER)
     action = request.POST.get("action", "accept")
@@ -133,18 +134,18 @@ def answer(request: PageRequest, call_id: UUID) -> HttpResponse:
     return render(request, f"questions/_{question['kind']}.html", {"call": call, "question": question, "posted": card})
 
 
-@require_GET
+@route("GET", "grants", "grants")
 def grants(request: PageRequest) -> HttpResponse:
     return render(request, "grants/page.html", {"grants": labelled(grants_of(request.user))})
 
 
-@require_POST
+@route("POST", "grants/<uuid:grant_id>/revoke", "grant_revoke")
 def revoke(request: PageRequest, grant_id: UUID) -> HttpResponse:
     revoke_grant(grant_of(request.user, grant_id), by=request.user)
     return HttpResponse(status=204, headers={"HX-Trigger": "changed:grants"})
 
 
-@require_POST
+@route("POST", "allowances/<uuid:allowance_id>/revoke", "allowance_revoke")
 def end_allowance(request: PageRequest, allowance_id: UUID) -> HttpResponse:
     revoke_allowance(allowance_of(request.user, allowance_id), by=request.user)
     return done()

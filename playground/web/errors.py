@@ -9,13 +9,13 @@ from django.core.exceptions import RequestDataTooBig
 from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.template.loader import render_to_string
-from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
 from playground.bus.outages import is_outage
 from playground.domain import disks
 from playground.domain.clashes import Clash
 from playground.domain.errors import Refusal
+from playground.web.requests import Routes
 
 FOR_PROGRAMS = ("/api/", "/hooks/", "/healthz")
 RETRY_SECONDS = 5
@@ -31,6 +31,7 @@ HEADLINES = {
     503: "The playground can't answer just now",
     507: "That was not saved",
 }
+route = Routes()
 
 
 def error_response(request: HttpRequest, status: int, detail: str) -> HttpResponse:
@@ -101,8 +102,8 @@ def server_error(request: HttpRequest) -> HttpResponse:
     return error_response(request, 500, "The cause is in the server's log. Try again in a moment.")
 
 
+@route("GET HEAD", "healthz", "health")
 @login_not_required
-@require_safe
 def health(request: HttpRequest) -> HttpResponse:
     try:
         with connection.cursor() as cursor:

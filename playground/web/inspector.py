@@ -1,34 +1,37 @@
-"""The inspector, which shows one turn, the whole payloads that it and a row load when asked, and masked exports."""
+"""The inspector, which shows one turn; the payloads and icons that it and a row load when asked; masked exports."""
 
 import base64
 from collections.abc import Iterator
 from typing import Any
 from uuid import UUID
 
+from django.contrib.auth.decorators import login_not_required
 from django.core.serializers.json import DjangoJSONEncoder
-from django.http import HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_GET
+from django.utils.html import format_html
 
 from playground.domain.errors import NotFound
 from playground.domain.masking import Masker
 from playground.domain.text import indented_json
 from playground.models.sessions import Session, Turn
 from playground.queries.records import event_record, export_head, request_record, step_of, turn_record
+from playground.queries.rows import brand_of
 from playground.queries.secrets import masker
 from playground.queries.sessions import call_of, session_of, started_turns, turn_of
 from playground.queries.timeline import labelled_steps, timeline_of
 from playground.queries.transcript import TurnView, views_of
-from playground.web.requests import PageRequest, as_file
+from playground.web.requests import PageRequest, Routes, as_file
 from playground.web.text.export import MarkdownExport
 
 TABS = ("timeline", "context", "raw")
 MESSAGES_SHOWN = 100
 TEXT = "text/plain; charset=utf-8"
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+route = Routes()
 
 
-@require_GET
+@route("GET", "turns/<uuid:turn_id>/inspect", "inspect")
 def panel(request: PageRequest, turn_id: UUID) -> HttpResponse:
     turn, tab = turn_of(request.user, turn_id), request.GET.get("tab", "")
     tab = tab if tab in TABS else TABS[0]
@@ -48,7 +51,7 @@ def _content(turn: Turn, tab: str) -> dict[str, Any]:
     return {"timeline": timeline_of(view)}
 
 
-@require_GET
+@route("GET", "steps/<uuid:step_id>", "step_sent")
 def sent(request: PageRequest, step_id: UUID) -> HttpResponse:
     """What one step sent: a fragment with long texts clipped, or else all of it as JSON."""
     step = step_of(request.user, step_id)
@@ -59,23 +62,23 @@ def sent(request: PageRequest, step_id: UUID) -> HttpResponse:
     return render(request, "inspector/_sent.html", context)
 
 
-@require_GET
+@route("GET", "steps/<uuid:step_id>/summary", "step_summary")
 def summary(request: PageRequest, step_id: UUID) -> HttpResponse:
     """What a step was sent in place of the older work."""
     return render(request, "inspector/_summary.html", {"step": step_of(request.user, step_id)})
 
 
-@require_GET
+@route("GET", "calls/<uuid:call_id>/input", "call_input")
 def whole_input(request: PageRequest, call_id: UUID) -> HttpResponse:
     return HttpResponse(indented_json(call_of(request.user, call_id).input), TEXT)
 
 
-@require_GET
+@route("GET", "calls/<uuid:call_id>/output", "call_output")
 def whole_output(request: PageRequest, call_id: UUID) -> HttpResponse:
     return HttpResponse(call_of(request.user, call_id).whole_output, TEXT)
 
 
-@require_GET
+@route("GET", "calls/<uuid:call_id>/images/<int:index>", "call_image")
 def image(request: PageRequest, call_id: UUID, index: int) -> HttpResponse:
     try:
         found = call_of(request.user, call_id).images[index]
@@ -86,13 +89,15 @@ def image(request: PageRequest, call_id: UUID, index: int) -> HttpResponse:
     return HttpResponse(content, found["media_type"] if found["media_type"] in PICTURES else "application/octet-stream")
 
 
-@require_GET
+@route("GET", "turns/<uuid:turn_id>/export.json", "turn_export_json", ending="json")
+@route("GET", "turns/<uuid:turn_id>/export.md", "turn_export_md", ending="md")
 def export_turn(request: PageRequest, turn_id: UUID, ending: str) -> HttpResponse:
     turn = turn_of(request.user, turn_id)
     return _file(turn.session, [turn], f"turn-{turn.pk.hex[:8]}", ending)
 
 
-@require_GET
+@route("GET", "sessions/<uuid:session_id>/export.json", "session_export_json", ending="json")
+@route("GET", "sessions/<uuid:session_id>/export.md", "session_export_md", ending="md")
 def export_session(request: PageRequest, session_id: UUID, ending: str) -> HttpResponse:
     session = session_of(request.user, session_id)
     return _file(session, list(started_turns(session)), f"session-{session.pk.hex[:8]}", ending)
@@ -121,3 +126,15 @@ def _markdown(session: Session, views: Iterator[TurnView], mask: Masker) -> Iter
     yield export.title(str(session))
     for number, view in enumerate(views, 1):
         yield from export.turn(view, number)
+
+
+@route("GET", "brands/<slug:slug>.svg", "brand_icon")
+@login_not_required
+def brand_icon(request: HttpRequest, slug: str) -> HttpResponse:
+    """A file of its own: some are 50 kB, too much to repeat in every row."""
+    if not (brand := brand_of(slug)):
+        raise Http404
+    image = format_html(
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><path id="icon" d="{}"/></svg>', brand.outline
+    )
+    return HttpResponse(image, content_type="image/svg+xml", headers={"Cache-Control": "public, max-age=604800"})

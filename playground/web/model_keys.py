@@ -17,9 +17,8 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import Resolver404, path, resolve, reverse
+from django.urls import Resolver404, resolve, reverse
 from django.views.decorators.debug import sensitive_post_parameters
-from django.views.decorators.http import require_GET, require_POST
 
 from playground.actions.model_keys import connect_key, remove_key, replace_key, retest_key, share_key, use_model
 from playground.domain.config import NATIVE
@@ -33,7 +32,7 @@ from playground.models.secrets import ModelKey
 from playground.queries.agents import agents_of
 from playground.queries.model_keys import key_of, keys_usable_by, may_manage, providers_in_environment
 from playground.queries.sessions import sessions_of
-from playground.web.requests import PageRequest, go_to
+from playground.web.requests import PageRequest, Routes, go_to
 
 FEATURED = {
     "openai": ("OpenAI", "GPT models"),
@@ -43,6 +42,7 @@ FEATURED = {
     "ollama": ("Ollama", "Local, no key"),
     "openai-chat": ("Another server", "llama.cpp, vLLM, LM Studio"),
 }
+route = Routes()
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,6 @@ def form_view(act: Callable[..., str]) -> Callable[..., HttpResponse]:
     """`act(request, user, ...)` returns the URL to go on to."""
 
     @sensitive_post_parameters("key")
-    @require_POST
     @wraps(act)
     def view(request: PageRequest, **arguments: Any) -> HttpResponse:
         try:
@@ -96,7 +95,7 @@ def form_view(act: Callable[..., str]) -> Callable[..., HttpResponse]:
     return view
 
 
-@require_GET
+@route("GET", "models", "models")
 def page(request: PageRequest) -> HttpResponse:
     user = request.user
     offered = [name for name, provider in PROVIDERS.items() if user.is_staff or not provider.is_server]
@@ -110,6 +109,7 @@ def page(request: PageRequest) -> HttpResponse:
     return render(request, "model_keys/connect.html", context)
 
 
+@route("POST", "models/connect", "model_key_connect")
 @form_view
 def connect(request: PageRequest, user: User) -> str:
     form = request.POST
@@ -120,6 +120,7 @@ def connect(request: PageRequest, user: User) -> str:
     return key.get_absolute_url() + origin_of(request).query
 
 
+@route("POST", "models/<uuid:key_id>/test", "model_key_test")
 @form_view
 def retest(request: PageRequest, user: User, key_id: UUID) -> str:
     key = key_of(user, key_id)
@@ -128,6 +129,7 @@ def retest(request: PageRequest, user: User, key_id: UUID) -> str:
     return key.get_absolute_url() + origin_of(request).query
 
 
+@route("POST", "models/<uuid:key_id>/replace", "model_key_replace")
 @form_view
 def replace(request: PageRequest, user: User, key_id: UUID) -> str:
     key = key_of(user, key_id)
@@ -136,6 +138,7 @@ def replace(request: PageRequest, user: User, key_id: UUID) -> str:
     return key.get_absolute_url() + origin_of(request).query
 
 
+@route("POST", "models/<uuid:key_id>/share", "model_key_share")
 @form_view
 def share(request: PageRequest, user: User, key_id: UUID) -> str:
     key, ticked = key_of(user, key_id), set(request.POST.getlist("users"))
@@ -145,6 +148,7 @@ def share(request: PageRequest, user: User, key_id: UUID) -> str:
     return (key.get_absolute_url() if key.owner_id == user.pk else reverse("models")) + origin_of(request).query
 
 
+@route("POST", "models/<uuid:key_id>/remove", "model_key_remove")
 @form_view
 def remove(request: PageRequest, user: User, key_id: UUID) -> str:
     key = key_of(user, key_id)
@@ -153,7 +157,7 @@ def remove(request: PageRequest, user: User, key_id: UUID) -> str:
     return reverse("models") + origin_of(request).query
 
 
-@require_GET
+@route("GET", "models/<uuid:key_id>", "model_key")
 def stored(request: PageRequest, key_id: UUID) -> HttpResponse:
     user = request.user
     key = key_of(user, key_id)
@@ -166,7 +170,7 @@ def stored(request: PageRequest, key_id: UUID) -> HttpResponse:
     return render(request, "model_keys/key.html", context)
 
 
-@require_POST
+@route("POST", "models/environment/<str:name>", "environment_models")
 def environment(request: PageRequest, name: str) -> HttpResponse:
     """A POST, as it contacts the provider."""
     provider = _in_environment(name)
@@ -179,12 +183,14 @@ def environment(request: PageRequest, name: str) -> HttpResponse:
     return render(request, "model_keys/environment.html", context | {"provider": provider, "problem": problem})
 
 
+@route("POST", "models/<uuid:key_id>/use", "model_key_use")
 @form_view
 def use_stored(request: PageRequest, user: User, key_id: UUID) -> str:
     key = key_of(user, key_id)
     return _use(request, user, key.provider, key)
 
 
+@route("POST", "models/environment/<str:name>/use", "environment_model_use")
 @form_view
 def use_environment(request: PageRequest, user: User, name: str) -> str:
     return _use(request, user, _in_environment(name).name, None)
@@ -220,17 +226,3 @@ def _agents(user: User) -> list[Agent]:
 def _in_environment(name: str) -> Provider:
     provider = next((provider for provider in providers_in_environment() if provider.name == name), None)
     return or_not_found(provider, "The server’s environment has no key for that provider.")
-
-
-urlpatterns = [
-    path("models", page, name="models"),
-    path("models/connect", connect, name="model_key_connect"),
-    path("models/environment/<str:name>", environment, name="environment_models"),
-    path("models/environment/<str:name>/use", use_environment, name="environment_model_use"),
-    path("models/<uuid:key_id>/use", use_stored, name="model_key_use"),
-    path("models/<uuid:key_id>", stored, name="model_key"),
-    path("models/<uuid:key_id>/test", retest, name="model_key_test"),
-    path("models/<uuid:key_id>/replace", replace, name="model_key_replace"),
-    path("models/<uuid:key_id>/share", share, name="model_key_share"),
-    path("models/<uuid:key_id>/remove", remove, name="model_key_remove"),
-]

@@ -4,7 +4,6 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.views.decorators.http import require_GET, require_POST
 
 from playground.actions.agents import create_starter_agent
 from playground.actions.inbox import dismiss_failure
@@ -14,13 +13,14 @@ from playground.queries.conditions import banner_for
 from playground.queries.inbox import ids_in_inbox, inbox_items
 from playground.queries.rows import rows_of
 from playground.queries.sessions import calls_waiting_for, errors_by_session, sessions_of
-from playground.web.requests import PageRequest, done, page_asked
+from playground.web.requests import PageRequest, Routes, done, page_asked
 
 SHOWN = 20
 PER_PAGE = 20
+route = Routes()
 
 
-@require_GET
+@route("GET", "", "overview")
 def page(request: PageRequest) -> HttpResponse:
     user = request.user
     if not user.agents.filter(holds_imports=False).exists():
@@ -36,20 +36,21 @@ def page(request: PageRequest) -> HttpResponse:
     return render(request, "overview/_content.html" if request.htmx else "overview/page.html", context)
 
 
-@require_GET
+@route("GET", "inbox", "inbox")
 def inbox(request: PageRequest) -> HttpResponse:
     shown = page_asked(request, ids_in_inbox(request.user), PER_PAGE)
     context = {"page": shown, "items": inbox_items(request.user, list(shown))}
     return render(request, "inbox/_content.html" if request.htmx else "inbox/page.html", context)
 
 
-@require_POST
+@route("POST", "inbox/<uuid:failure_id>/dismiss", "inbox_dismiss")
 def dismiss(request: PageRequest, failure_id: UUID) -> HttpResponse:
     dismiss_failure(request.user, failure_id)
     return done()
 
 
-@require_GET
+@route("GET", "conditions", "conditions")
+@route("GET", "agents/<uuid:agent_id>/conditions", "agent_conditions")
 def banner(request: PageRequest, agent_id: UUID | None = None) -> HttpResponse:
     current = banner_for(request.user, agent_of(request.user, agent_id) if agent_id else None)
     if request.GET.get("shown") == current.version:

@@ -1,25 +1,39 @@
-"""What views share: the signed-in request, the page's mode, and the usual replies."""
+"""What views share: their routes, the signed-in request, the page's mode, and the usual replies."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.core.paginator import Page, Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
+from django.urls import URLPattern, path
 from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
 from playground.domain.errors import NotFound
 
 MODE_COOKIE = "playground-mode"
+View = TypeVar("View", bound=Callable[..., HttpResponseBase])
 
 
 class PageRequest(HttpRequest):
     user: User
     htmx: HtmxDetails
+
+
+class Routes(list[URLPattern]):
+    """A module's URL patterns. Each stands above its view, as the API's do: `@route("GET POST", address, name)`."""
+
+    def __call__(self, methods: str, address: str, name: str, /, **given: object) -> Callable[[View], View]:
+        def add(view: View) -> View:
+            self.append(path(address, require_http_methods(methods.split())(view), given, name=name))
+            return view
+
+        return add
 
 
 def mode_of(request: HttpRequest) -> str:

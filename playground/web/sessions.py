@@ -7,7 +7,6 @@ from uuid import UUID
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from playground.actions import sessions as actions
@@ -30,13 +29,14 @@ from playground.queries.sessions import (
 )
 from playground.queries.transcript import views_of
 from playground.web.live.feed import regions_context, shown_config
-from playground.web.requests import MODE_COOKIE, PageRequest, done, go_to, id_from, mode_of, page_asked
+from playground.web.requests import MODE_COOKIE, PageRequest, Routes, done, go_to, id_from, mode_of, page_asked
 
 TURNS_PER_PAGE = 10
 PER_PAGE = 30
+route = Routes()
 
 
-@require_GET
+@route("GET", "sessions/<uuid:session_id>", "session")
 def page(request: PageRequest, session_id: UUID) -> HttpResponse:
     session, mode = session_of(request.user, session_id), mode_of(request)
     context = {"agent": session.agent, "config": shown_config(session, mode)}
@@ -47,7 +47,7 @@ def page(request: PageRequest, session_id: UUID) -> HttpResponse:
     return response
 
 
-@require_GET
+@route("GET", "sessions/<uuid:session_id>/older", "session_older")
 def older(request: PageRequest, session_id: UUID) -> HttpResponse:
     return render(request, "turns/_page.html", _turns(request, session_of(request.user, session_id)))
 
@@ -65,12 +65,12 @@ def _turns(request: PageRequest, session: Session) -> dict[str, Any]:
     return {"session": session, "mode": mode_of(request), "views": views, "has_older": len(found) > count}
 
 
-@require_POST
+@route("POST", "agents/<uuid:agent_id>/sessions", "session_new")
 def new(request: PageRequest, agent_id: UUID) -> HttpResponse:
     return go_to(request, create_session(agent_of(request.user, agent_id)).get_absolute_url())
 
 
-@require_GET
+@route("GET", "agents/<uuid:agent_id>/open", "agent_open")
 def open_agent(request: PageRequest, agent_id: UUID) -> HttpResponse:
     """The agent's latest session that a person started, or a first one."""
     agent = agent_of(request.user, agent_id)
@@ -79,19 +79,20 @@ def open_agent(request: PageRequest, agent_id: UUID) -> HttpResponse:
     return redirect(f"{url}?mode={mode_of(request)}" if "mode" in request.GET else url)
 
 
-@require_POST
+@route("POST", "sessions/<uuid:session_id>/stop", "session_stop")
 def stop(request: PageRequest, session_id: UUID) -> HttpResponse:
     stop_session(session_of(request.user, session_id))
     return done()
 
 
-@require_GET
+@route("GET", "sessions/<uuid:session_id>/tabs", "session_tabs", name="strip")
+@route("GET", "sessions/<uuid:session_id>/menu", "session_menu", name="menu")
 def fragment(request: PageRequest, session_id: UUID, name: str) -> HttpResponse:
     context = {"session": session_of(request.user, session_id), "mode": mode_of(request)}
     return render(request, f"sessions/_{name}.html", context)
 
 
-@require_http_methods(["GET", "POST"])
+@route("GET POST", "sessions/<uuid:session_id>/rename", "session_rename")
 def rename(request: PageRequest, session_id: UUID) -> HttpResponse:
     if request.method == "GET":
         return fragment(request, session_id, "rename")
@@ -99,33 +100,35 @@ def rename(request: PageRequest, session_id: UUID) -> HttpResponse:
     return HttpResponse()
 
 
-@require_POST
+@route("POST", "sessions/<uuid:session_id>/pin", "session_pin", pinned=True)
+@route("POST", "sessions/<uuid:session_id>/unpin", "session_unpin", pinned=False)
 def pin(request: PageRequest, session_id: UUID, pinned: bool) -> HttpResponse:
     actions.pin_session(session_of(request.user, session_id), pinned=pinned)
     return done()
 
 
-@require_POST
+@route("POST", "sessions/<uuid:session_id>/archive", "session_archive", archived=True)
+@route("POST", "sessions/<uuid:session_id>/unarchive", "session_unarchive", archived=False)
 def archive(request: PageRequest, session_id: UUID, archived: bool) -> HttpResponse:
     session = session_of(request.user, session_id)
     actions.archive_session(session, archived=archived)
     return _leave(request, session) if archived else done()
 
 
-@require_POST
+@route("POST", "sessions/<uuid:session_id>/close", "session_close")
 def close(request: PageRequest, session_id: UUID) -> HttpResponse:
     session = session_of(request.user, session_id)
     actions.close_tab(session)
     return _leave(request, session)
 
 
-@require_POST
+@route("POST", "sessions/<uuid:session_id>/reopen", "session_reopen")
 def reopen(request: PageRequest, session_id: UUID) -> HttpResponse:
     actions.open_tab(session_of(request.user, session_id))
     return done()
 
 
-@require_http_methods(["GET", "POST"])
+@route("GET POST", "sessions/<uuid:session_id>/delete", "session_delete")
 def delete(request: PageRequest, session_id: UUID) -> HttpResponse:
     if request.method == "GET":
         return fragment(request, session_id, "delete")
@@ -146,7 +149,7 @@ def _leave(request: PageRequest, session: Session) -> HttpResponse:
     return HttpResponseClientRedirect(f"{following.get_absolute_url()}?mode={mode_of(request)}")
 
 
-@require_GET
+@route("GET", "sessions", "sessions")
 def history(request: PageRequest) -> HttpResponse:
     archived = "archived" in request.GET
     if not (context := _found(request)):
@@ -157,7 +160,7 @@ def history(request: PageRequest) -> HttpResponse:
     return render(request, template, context | {"archived": archived})
 
 
-@require_GET
+@route("GET", "sessions/find", "sessions_find")
 def finder(request: PageRequest) -> HttpResponse:
     """Hits for `q`. Without it, the latest sessions: of one `agent`, or of all."""
     sessions = listed_sessions(request.user).filter(archived=False)
@@ -166,14 +169,14 @@ def finder(request: PageRequest) -> HttpResponse:
     return render(request, "sessions/_found.html", _found(request) or _listed(request, list(sessions[:PER_PAGE])))
 
 
-@require_GET
+@route("GET", "shortcuts", "shortcuts")
 def shortcuts(request: PageRequest) -> HttpResponse:
     return render(
         request, "sessions/_shortcuts.html", {"mod": "⌘" if "Mac" in request.headers.get("User-Agent", "") else "Ctrl"}
     )
 
 
-@require_GET
+@route("GET", "sessions/news", "sessions_news")
 def news(request: PageRequest) -> HttpResponse:
     items = [
         {

@@ -8,7 +8,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.urls import reverse
-from django.views.decorators.http import require_POST, require_safe
 
 from playground.actions.shares import prepare_share, publish_share, revoke_share
 from playground.domain.errors import Invalid
@@ -16,13 +15,14 @@ from playground.models.sessions import Share
 from playground.queries.address import absolute_url
 from playground.queries.sessions import turn_of
 from playground.queries.shares import open_shares, share_behind, share_of
-from playground.web.requests import PageRequest
+from playground.web.requests import PageRequest, Routes
 
 LIVES = {"86400": "After a day", "604800": "After a week", "2592000": "After 30 days"}
 HEADERS = {"X-Robots-Tag": "noindex, nofollow", "Referrer-Policy": "no-referrer", "Cache-Control": "no-store"}
+route = Routes()
 
 
-@require_POST
+@route("POST", "turns/<uuid:turn_id>/share", "share_preview")
 def preview(request: PageRequest, turn_id: UUID) -> HttpResponse:
     turn = turn_of(request.user, turn_id)
     share = prepare_share(turn, payloads="payloads" in request.POST, context="context" in request.POST)
@@ -30,13 +30,13 @@ def preview(request: PageRequest, turn_id: UUID) -> HttpResponse:
     return render(request, template, {"turn": turn, "share": share, "lives": LIVES, "links": open_shares(turn)})
 
 
-@require_safe
+@route("GET HEAD", "shares/<uuid:share_id>/preview", "share_preview_page")
 def preview_page(request: PageRequest, share_id: UUID) -> HttpResponse:
     """The very page that a visitor will get, for its owner alone."""
     return _private(_page_of(share_of(request.user, share_id)))
 
 
-@require_POST
+@route("POST", "shares/<uuid:share_id>/publish", "share_publish")
 def publish(request: PageRequest, share_id: UUID) -> HttpResponse:
     share, life = share_of(request.user, share_id), request.POST.get("life", "")
     if life and life not in LIVES:
@@ -46,15 +46,15 @@ def publish(request: PageRequest, share_id: UUID) -> HttpResponse:
     return render(request, "shares/_made.html", {"url": url, "links": open_shares(share.turn)})
 
 
-@require_POST
+@route("POST", "shares/<uuid:share_id>/revoke", "share_revoke")
 def revoke(request: PageRequest, share_id: UUID) -> HttpResponse:
     share = share_of(request.user, share_id)
     revoke_share(share)
     return render(request, "shares/_links.html", {"links": open_shares(share.turn), "revoked": True})
 
 
+@route("GET HEAD", "s/<slug:token>", "shared")
 @login_not_required
-@require_safe
 def shared(request: HttpRequest, token: str) -> HttpResponse:
     share = share_behind(token)
     if share is None:

@@ -13,7 +13,6 @@ from uuid import UUID
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
-from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from playground.actions.sessions import session_in_folder
@@ -23,19 +22,20 @@ from playground.engine.shell.kept import open_kept
 from playground.queries.sessions import session_of
 from playground.queries.workspaces import files_kept_by, session_folder
 from playground.templatetags.workplace import workplace
-from playground.web.requests import PageRequest, mode_of, number_in
+from playground.web.requests import PageRequest, Routes, mode_of, number_in
 
 FILES_PER_PAGE = 200
 MOST_SUGGESTED = 50
+route = Routes()
 
 
-@require_GET
+@route("GET", "sessions/<uuid:session_id>/workplace", "session_workplace")
 def line(request: PageRequest, session_id: UUID) -> HttpResponse:
     context = workplace(session_of(request.user, session_id), mode_of(request))
     return render(request, "sessions/_workplace.html", context)
 
 
-@require_GET
+@route("GET", "folders", "folder_options")
 def suggest(request: PageRequest) -> HttpResponse:
     """The folders that what was typed so far could go on to."""
     if not request.user.is_staff:
@@ -48,13 +48,13 @@ def suggest(request: PageRequest) -> HttpResponse:
     return render(request, "sessions/_folder_options.html", {"folders": shown[:MOST_SUGGESTED]})
 
 
-@require_POST
+@route("POST", "sessions/<uuid:session_id>/folder", "session_folder")
 def pick(request: PageRequest, session_id: UUID) -> HttpResponse:
     session = session_in_folder(session_of(request.user, session_id), request.POST.get("folder", ""))
     return HttpResponseClientRedirect(f"{session.get_absolute_url()}?mode={mode_of(request)}")
 
 
-@require_GET
+@route("GET", "sessions/<uuid:session_id>/files", "session_files")
 def files(request: PageRequest, session_id: UUID) -> HttpResponse:
     session, start = session_of(request.user, session_id), number_in(request.GET.get("from")) or 0
     found = list(islice(files_kept_by(session), start, start + FILES_PER_PAGE + 1))
@@ -67,7 +67,7 @@ def files(request: PageRequest, session_id: UUID) -> HttpResponse:
     return render(request, "sessions/files.html", context)
 
 
-@require_GET
+@route("GET", "sessions/<uuid:session_id>/files/download", "session_file")
 def download(request: PageRequest, session_id: UUID) -> StreamingHttpResponse:
     session, wanted = session_of(request.user, session_id), unquote_to_bytes(request.GET.get("path", ""))
     file = open_kept(session_folder(session.pk), os.fsdecode(wanted))

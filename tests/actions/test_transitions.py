@@ -14,7 +14,8 @@ from playground.actions.calls import Assessment, record_outcome, start_call
 from playground.actions.decisions import approve_call, deny_call
 from playground.actions.grants import revoke_grant
 from playground.actions.log import Superseded
-from playground.actions.queue import remove_queued, resume_queue, retry_turn, rewind_to, send_message, send_now
+from playground.actions.queue import remove_queued, resume_queue, send_message
+from playground.actions.restarts import retry_turn, rewind_to, send_now
 from playground.actions.sessions import create_session
 from playground.actions.turns import Due, claim_turn, fail_turn, open_step, record_reply, stop_session, whats_due
 from playground.bus.jobs import set_runner

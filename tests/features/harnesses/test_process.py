@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from playground.actions import turns
-from playground.actions.queue import retry_turn, rewind_to
+from playground.actions.restarts import retry_turn, rewind_to
 from playground.features.harnesses.actions.setup import add_harness
 from playground.features.harnesses.engine import harness
 from playground.features.harnesses.worker import exchange, upkeep
