@@ -4,7 +4,7 @@ from functools import partial
 
 from playground.actions import inbox, telemetry
 from playground.actions.calls import expire_late_results
-from playground.api import agents, allowances, calls, grants, sessions, shares, turns
+from playground.api import agents, calls, sessions
 from playground.domain.feature import Feature, Periodic
 from playground.models.threads import db
 from playground.queries.agents import check_rule_keys
@@ -16,7 +16,7 @@ from playground.worker.conditions import check_conditions, check_disks, check_ru
 CORE = Feature(
     name="core",
     urls=urlpatterns,
-    routers=[module.router for module in (agents, allowances, calls, grants, sessions, shares, turns)],
+    routers=[agents.router, calls.router, sessions.router],
     tools=[files.tools, shell.tools, ask.tools],
     toolsets=[files.TOOLSET, shell.TOOLSET, ask.TOOLSET],
     prompts=[briefing.prompt],

@@ -1,19 +1,27 @@
+"""Sessions, their turns, and the links that share one."""
+
 from typing import Annotated, Any
 from uuid import UUID
 
+from django.urls import reverse
 from ninja import Header, Query, Router
 from pydantic import BaseModel, Field
 
-from playground.actions.queue import checked_message, resume_queue, send_message
+from playground.actions.queue import checked_message, remove_queued, resume_queue, send_message
+from playground.actions.restarts import continue_turn, retry_turn
 from playground.actions.sessions import create_session
+from playground.actions.shares import LONGEST_LIFE_SECONDS, prepare_share, publish_share, revoke_share
 from playground.actions.turns import stop_session
 from playground.api.conventions import ApiRequest, Body, Page, Paging, page_of
-from playground.api.shapes import SessionBrief, SessionOut, show_brief, show_session
+from playground.api.shapes import SessionBrief, SessionOut, TurnOut, show_brief, show_session, show_turns
 from playground.domain.errors import Conflict, NotFound
 from playground.domain.states import EventKind
 from playground.models.events import Event
+from playground.models.sessions import Turn
+from playground.queries.address import absolute_url
 from playground.queries.agents import agent_of
-from playground.queries.sessions import session_of, sessions_of
+from playground.queries.sessions import session_of, sessions_of, turn_of
+from playground.queries.shares import share_of
 
 router = Router(tags=["Sessions"])
 
@@ -98,3 +106,60 @@ def list_events(request: ApiRequest, session_id: UUID, paging: Query[EventPaging
 def _show_event(event: Event) -> dict[str, Any]:
     place = {"seq": event.seq, "kind": event.kind, "turn": event.turn_id, "call": event.call_id}
     return {**place, "created_at": event.created_at, **event.data, **place}
+
+
+@router.get("/sessions/{session_id}/turns", response=Page[TurnOut], tags=["Turns"])
+def list_turns(request: ApiRequest, session_id: UUID, paging: Query[Paging]) -> Page[TurnOut]:
+    """Every turn of the session, newest first."""
+    turns = session_of(request.user, session_id).turns.exclude(dropped=Turn.Dropped.REMOVED)
+    page = page_of(turns, paging, lambda turn: turn)
+    return Page(items=show_turns(page.items), next=page.next)
+
+
+@router.get("/turns/{turn_id}", response=TurnOut, tags=["Turns"])
+def get_turn(request: ApiRequest, turn_id: UUID) -> TurnOut:
+    return show_turns([turn_of(request.user, turn_id)])[0]
+
+
+@router.delete("/turns/{turn_id}", response={204: None}, tags=["Turns"])
+def remove_turn(request: ApiRequest, turn_id: UUID) -> None:
+    """Take a message out of the queue. 409 once it has started."""
+    remove_queued(turn_of(request.user, turn_id))
+
+
+@router.post("/turns/{turn_id}/retry", response={202: Accepted}, tags=["Turns"])
+def retry(request: ApiRequest, turn_id: UUID) -> Accepted:
+    """Ask the model again after a failure. No tool runs twice."""
+    return Accepted(turn=retry_turn(turn_of(request.user, turn_id)).pk)
+
+
+@router.post("/turns/{turn_id}/continue", response={202: Accepted}, summary="Continue", tags=["Turns"])
+def go_on(request: ApiRequest, turn_id: UUID) -> Accepted:
+    """Start the successor of a turn that used all its steps."""
+    return Accepted(turn=continue_turn(turn_of(request.user, turn_id)).pk)
+
+
+class ShareIn(Body):
+    include_payloads: bool = False
+    include_context: bool = False
+    signed_in_only: bool = False
+    expires_in: Annotated[float, Field(gt=0, le=LONGEST_LIFE_SECONDS, description="Seconds.")] | None = None
+
+
+class ShareOut(BaseModel):
+    id: UUID
+    url: str
+
+
+@router.post("/turns/{turn_id}/shares", response={201: ShareOut}, tags=["Share links"])
+def create_share(request: ApiRequest, turn_id: UUID, body: ShareIn | None = None) -> ShareOut:
+    """The URL is given only here: the playground keeps just a hash of it."""
+    body = body or ShareIn()
+    share = prepare_share(turn_of(request.user, turn_id), payloads=body.include_payloads, context=body.include_context)
+    token = publish_share(share, expires_in=body.expires_in, signed_in_only=body.signed_in_only)
+    return ShareOut(id=share.pk, url=absolute_url(request, reverse("shared", args=[token])))
+
+
+@router.delete("/shares/{share_id}", response={204: None}, tags=["Share links"])
+def delete_share(request: ApiRequest, share_id: UUID) -> None:
+    revoke_share(share_of(request.user, share_id))

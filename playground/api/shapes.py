@@ -14,7 +14,7 @@ from playground.models.sessions import IDLE, Session, Turn
 from playground.queries.address import absolute_url
 from playground.queries.rows import CallRow
 from playground.queries.sessions import count_with_retried
-from playground.queries.transcript import views_of
+from playground.queries.transcript import TurnView, views_of
 
 NEWEST_TURNS = 50
 
@@ -98,73 +98,46 @@ class SessionOut(SessionBrief):
 
 
 def show_call(row: CallRow, *, whole: bool = False) -> CallOut:
+    """Here and below, a field that is not given is the column of that name, or the resolver's word."""
     call = row.call
     whole = whole or call.output_chars <= 2 * RESULT_CHARS or not call.overflow_id
-    return CallOut(
-        id=call.pk,
-        session=call.session_id,
-        turn=call.turn_id,
-        name=call.name,
-        tool=call.tool,
-        input=call.input,
-        original_input=call.original_input,
-        undeclared=call.undeclared,
-        output=call.whole_output if whole else call.output,
-        output_truncated=not whole,
-        state=CallState(call.state),
-        waits_for=WaitsFor(call.waits_for) if call.waits_for else None,
-        preview=call.preview if call.waits_for == WaitsFor.APPROVAL else None,
-        question=call.question,
-        sentence=row.sentence,
-        detail=row.detail,
-        summary=row.summary,
-        gist=row.gist,
-        effects=row.words.effects,
-        changes=call.data.get("changes", []),
-        grant_label=row.words.grant_label,
-        allowance=row.allowance,
-        grantable=call.grantable,
-        grant=call.grant_id,
-        reason=call.reason,
-        note=call.note,
-    )
+    given = {
+        "session": call.session_id,
+        "turn": call.turn_id,
+        "grant": call.grant_id,
+        "tool": call.tool,
+        "output": call.whole_output if whole else call.output,
+        "output_truncated": not whole,
+        "waits_for": call.waits_for or None,
+        "preview": call.preview if call.waits_for == WaitsFor.APPROVAL else None,
+        "changes": call.data.get("changes", []),
+        "sentence": row.sentence,
+        "summary": row.summary,
+        "allowance": row.allowance,
+    }
+    return CallOut.model_validate(vars(call) | row.words._asdict() | given)
 
 
 def show_turns(turns: Iterable[Turn]) -> list[TurnOut]:
-    return [
-        TurnOut(
-            id=view.turn.pk,
-            session=view.turn.session_id,
-            message=view.turn.message,
-            reply=view.reply,
-            status=TurnStatus(view.turn.status),
-            paused=view.turn.paused,
-            at_ceiling=view.turn.at_ceiling,
-            dropped=view.turn.dropped or None,
-            errors=[ErrorOut.model_validate(error.data) for error in view.errors],
-            calls=[show_call(row) for row in view.rows],
-            tokens=view.tokens,
-            usage=UsageOut.model_validate(view.usage, from_attributes=True),
-            created_at=view.turn.created_at,
-            started_at=view.turn.started_at,
-            ended_at=view.turn.ended_at,
-        )
-        for view in views_of(turns)
-    ]
+    return [_show_turn(view) for view in views_of(turns)]
+
+
+def _show_turn(view: TurnView) -> TurnOut:
+    given = {
+        "session": view.turn.session_id,
+        "dropped": view.turn.dropped or None,
+        "reply": view.reply,
+        "errors": [error.data for error in view.errors],
+        "calls": [show_call(row) for row in view.rows],
+        "tokens": view.tokens,
+        "usage": vars(view.usage),
+    }
+    return TurnOut.model_validate(vars(view.turn) | given)
 
 
 def show_brief(request: HttpRequest, session: Session) -> SessionBrief:
-    return SessionBrief(
-        id=session.pk,
-        agent=session.agent_id,
-        url=absolute_url(request, session.get_absolute_url()),
-        title=session.title,
-        status=session.status,
-        origin=session.origin,
-        archived=session.archived,
-        created_at=session.created_at,
-        active_at=session.active_at,
-    )
+    given = {"agent": session.agent_id, "url": absolute_url(request, session.get_absolute_url())}
+    return SessionBrief.model_validate(vars(session) | given)
 
 
 def show_session(request: HttpRequest, session: Session) -> SessionOut:
