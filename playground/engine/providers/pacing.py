@@ -15,8 +15,6 @@ import httpcore2
 from anyio.abc import ByteStream, SocketAttribute
 from httpcore2._backends.anyio import AnyIOStream
 
-from playground.engine.providers.http_chunks import ChunkJoiner
-
 A = TypeVar("A")
 R = TypeVar("R")
 FRAME_SECONDS = 0.05
@@ -41,23 +39,18 @@ class PacedNetwork(httpcore2.AnyIOBackend):
 
 
 class _Connection(AnyIOStream):
-    """Gives the HTTP client a frame in one piece, and not a TLS record and a chunk for each token."""
+    """Gives the HTTP client a frame in one piece, and not a TLS record for each token."""
 
     def __init__(self, stream: ByteStream) -> None:
         super().__init__(stream)
         self._tls: ssl.SSLObject | None = self.get_extra_info("ssl_object")
-        self._chunks = ChunkJoiner()
 
     async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
         pieces = [await super().read(max_bytes, timeout)]
         with suppress(ssl.SSLError):  # Nothing more has come, or the next read will fail.
             while self._tls and pieces[-1]:
                 pieces.append(self._tls.read(max_bytes))
-        return self._chunks.join(b"".join(pieces))
-
-    async def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        self._chunks = ChunkJoiner()
-        await super().write(buffer, timeout)
+        return b"".join(pieces)
 
     async def start_tls(self, *arguments: Any, **options: Any) -> "_Connection":
         secured: Any = await super().start_tls(*arguments, **options)

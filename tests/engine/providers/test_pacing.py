@@ -2,12 +2,10 @@
 
 import asyncio
 import json
-import random
 import ssl
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
 
-import h11
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
@@ -16,7 +14,6 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from playground.domain.messages import UserMessage
 from playground.domain.steps import ModelError
 from playground.engine.providers import pacing
-from playground.engine.providers.http_chunks import ChunkJoiner
 from playground.engine.providers.joining import joined
 from tests.engine.providers.asking import CHAT, MODELS, collect, items, stream
 from tests.engine.providers.test_think_tag import shown
@@ -74,38 +71,6 @@ def test_only_deltas_that_differ_in_nothing_but_their_text_are_joined():
 
     assert json.loads(first.partition(b"data:")[2])["delta"] == {"type": "text_delta", "text": "ab"}
     assert rest == b"".join(others)
-
-
-def as_the_client_reads(reads):
-    """The pieces of the body, and how it ended."""
-    client, pieces = h11.Connection(h11.CLIENT), []
-    client.send(h11.Request(method="GET", target="/", headers=[("host", "model.test")]))
-    try:
-        for data in [*reads, b""]:
-            client.receive_data(data)
-            while (event := client.next_event()) is not h11.NEED_DATA:
-                if isinstance(event, h11.EndOfMessage):
-                    return pieces, "whole"
-                pieces += [event.data] if isinstance(event, h11.Data) else []
-    except h11.RemoteProtocolError:
-        return pieces, "broken"
-
-
-@pytest.mark.parametrize("framing", [b"Transfer-Encoding: chunked", b"Connection: close"])
-@pytest.mark.parametrize("odd", [b"", b"1;x=y\r\na\r\n", b"1\r\nab\r\n", b"zz\r\n", b"0\r\n\r\n", b"ffff\r\n"])
-def test_joined_chunks_read_the_same_however_the_network_splits_them(framing, odd):
-    chance, head = random.Random(1), b"HTTP/1.1 200 OK\r\n%s\r\nServer: x\r\n\r\n" % framing
-    chunks = b"".join(b"%x\r\n%s\r\n" % (len(body), body) for body in [b"a", b"1\r\nb\r\n" * 5, b"\r\n"] * 3)
-    response = head + chunks + odd + chunks + b"0\r\n\r\n"
-    pieces, ending = as_the_client_reads([response])
-
-    for _ in range(200):
-        cuts = sorted(chance.sample(range(1, len(response)), chance.randrange(6)))
-        reads = [response[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
-        got, ended = as_the_client_reads(map(ChunkJoiner().join, reads))
-
-        assert (b"".join(got), ended) == (b"".join(pieces), ending)
-        assert cuts or odd or len(got) == 1
 
 
 @pytest.fixture
