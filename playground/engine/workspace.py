@@ -1,15 +1,19 @@
 """Where an agent's file tools and commands may work, what they may not see, and which files there hold secrets."""
 
 import os
+import stat
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from playground.domain.secret_files import holds_secrets
 from playground.domain.tools import ToolError
 from playground.engine.git.repository import holds_sign_in
+from playground.engine.git.steering import identity
 from playground.engine.git.steering import real as real
 
 MOST_SECRET_FILES = 300
@@ -57,11 +61,7 @@ class Bounds:
             # A command could point such a link anywhere, and so choose its own bounds.
             if not replaceable_link(folder, usable) and real(folder).is_dir() and not self.hides(real(folder))
         ]
-        self._hidden_files = set()
-        for path in self.hidden:
-            with suppress(OSError):
-                status = path.stat()
-                self._hidden_files.add((status.st_dev, status.st_ino))
+        self._hidden_files = set(map(identity, self.hidden))
 
     def hides(self, path: Path) -> bool:
         in_root = path.is_relative_to(self.root)
@@ -95,19 +95,36 @@ def is_secret_file(path: str) -> bool:
 
 
 def secret_files(folders: list[Path], skips: Callable[[Path], bool], most_entries: int = sys.maxsize) -> Iterator[Path]:
-    """Their real paths, and then their hard links. A symlink may lead out of the folders."""
-    found, linked = 0, set()
-    for path in filter(is_secret_file, _files(folders, skips, most_entries)):
-        if (found := found + 1) > MOST_SECRET_FILES:
+    """Their real paths, each followed by its hard links. A symlink may lead out of the folders."""
+    links = HardLinks(folders, skips, most_entries)
+    for number, path in enumerate(filter(is_secret_file, _files(folders, skips, most_entries))):
+        if number == MOST_SECRET_FILES:
             raise TooManyFiles("The command didn't run: the workspace has too many secret files to hide.")
         if os.path.isfile(path):  # noqa: PTH113, as it never raises
-            linked |= _if_linked(path)
-            yield real(Path(path))
-    if linked:
-        yield from (real(Path(path)) for path in _files(folders, skips, most_entries) if _if_linked(path) & linked)
+            yield from (real(Path(name)) for name in (path, *links.of(path)))
 
 
-def _files(folders: list[Path], skips: Callable[[Path], bool], room: int) -> Iterator[str]:
+@dataclass
+class HardLinks:
+    """Nothing lists a file's hard links, so the folders are searched for them: once, and only if a file has some."""
+
+    folders: list[Path]
+    skips: Callable[[Path], object]
+    most_entries: int = sys.maxsize
+
+    def of(self, path: Path | str) -> list[str]:
+        return self._names.get(file, []) if (file := _if_linked(path)) else []
+
+    @cached_property
+    def _names(self) -> dict[tuple[int, int], list[str]]:
+        names = defaultdict(list)
+        for path in _files(self.folders, self.skips, self.most_entries):
+            if file := _if_linked(path):
+                names[file].append(path)
+        return names
+
+
+def _files(folders: list[Path], skips: Callable[[Path], object], room: int) -> Iterator[str]:
     for top in folders:
         for folder, inner, names in os.walk(top):
             inner[:] = [name for name in inner if not skips(Path(folder, name))]
@@ -116,8 +133,8 @@ def _files(folders: list[Path], skips: Callable[[Path], bool], room: int) -> Ite
             yield from (f"{folder}/{name}" for name in names)
 
 
-def _if_linked(path: str) -> set[tuple[int, int]]:
+def _if_linked(path: Path | str) -> tuple[int, int] | None:
     with suppress(OSError):
-        if (status := os.stat(path)).st_nlink > 1:  # noqa: PTH116
-            return {(status.st_dev, status.st_ino)}
-    return set()
+        if (status := os.stat(path)).st_nlink > 1 and stat.S_ISREG(status.st_mode):  # noqa: PTH116
+            return status.st_dev, status.st_ino
+    return None

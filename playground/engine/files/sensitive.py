@@ -5,9 +5,7 @@ Both are told by their names, and a file is judged by every name that it has.
 
 import os
 import stat
-from collections import defaultdict
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 
 from playground.domain.secret_files import holds_secrets
@@ -15,12 +13,14 @@ from playground.engine.files.budget import Budget
 from playground.engine.files.places import Place
 from playground.engine.git import steers_git
 from playground.engine.git.steering import identity
-from playground.engine.workspace import Bounds, Workspace, is_secret_file
+from playground.engine.workspace import Bounds, HardLinks, Workspace, is_secret_file
 
 
 class SensitiveFiles:
     def __init__(self, workspace: Workspace, bounds: Bounds, budget: Budget) -> None:
-        self._workspace, self._bounds, self._budget = workspace, bounds, budget
+        self._workspace = workspace
+        # No folder is skipped, but each is a chance to notice that time is up.
+        self._hard_links = HardLinks([bounds.root, *bounds.folders], skips=lambda _: budget.check())
         self._secrets: dict[str, set[tuple[int, int] | None]] = {}
         self._links: dict[str, list[str]] = {}
         self._bases = tuple(base.as_posix().rstrip("/") + "/" for base in (bounds.root, *bounds.folders))
@@ -31,7 +31,7 @@ class SensitiveFiles:
         except OSError:
             status = None
         if writes:
-            names = [place.path, place.given, *map(Path, self._hard_links(status) if status else ())]
+            names = [place.path, place.given, *map(Path, self._hard_links.of(place.path))]
             if any(steers_git(self._workspace, name) for name in names):
                 return f"{place} can make git run a program, outside the sandbox."
         elif status and stat.S_ISDIR(status.st_mode):
@@ -46,7 +46,7 @@ class SensitiveFiles:
         if (named := is_secret_file(path)) or status is None:
             return named
         linked = (status.st_dev, status.st_ino) in self._linked_secrets(path[: path.rfind("/") + 1])
-        return linked or (status.st_nlink > 1 and any(map(is_secret_file, self._hard_links(status))))
+        return linked or (status.st_nlink > 1 and any(map(is_secret_file, self._hard_links.of(path))))
 
     def note_links(self, folder: str, links: list[str]) -> None:
         """A walk has listed a folder's symlinks already, which spares a second look."""
@@ -65,23 +65,6 @@ class SensitiveFiles:
             links = self._links[each] if each in self._links else _links_in(each)
             found = self._secrets[each] = found | {identity(Path(link)) for link in links if holds_secrets(link)}
         return found
-
-    def _hard_links(self, status: os.stat_result) -> list[str]:
-        if status.st_nlink < 2 or not stat.S_ISREG(status.st_mode):
-            return []
-        return self._names.get(status.st_ino, [])
-
-    @cached_property
-    def _names(self) -> dict[int, list[str]]:
-        """Nothing lists a file's hard links, so they are searched for: only once, and only if a file has some."""
-        names: dict[int, list[str]] = defaultdict(list)
-        folders = [str(folder) for folder in (self._bounds.root, *self._bounds.folders)]
-        while folders:
-            self._budget.check()
-            with suppress(OSError), os.scandir(folders.pop()) as entries:
-                for entry in entries:
-                    (folders if entry.is_dir(follow_symlinks=False) else names[entry.inode()]).append(entry.path)
-        return names
 
 
 def _links_in(folder: str) -> list[str]:
