@@ -1,5 +1,6 @@
 """The `grep`, `glob` and `ls` tools."""
 
+import io
 import json
 import re
 import stat
@@ -8,7 +9,6 @@ import sys
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
@@ -110,41 +110,37 @@ class Search:
         with folder, closing(self.walk.matches(place, folder, files)) as entries:
             for entry in entries:
                 try:
-                    if file_of := self._opener(entry):
-                        with file_of() as file:
+                    if opened := self._opened(entry):
+                        with opened as file:
                             yield from self._in_file(entry.text, file)
                 except OSError:
                     self.walk.warn(UNREAD, entry.text)
 
-    def _opener(self, entry: Entry) -> Callable[[], BinaryIO] | None:
+    def _opened(self, entry: Entry) -> BinaryIO | None:
         """None for what is not to be searched."""
         job = self.walk.job
-        opener: Callable[[], BinaryIO]
         if stat.S_ISREG(entry.status.st_mode):
-            secret = job.sensitive.is_secret(entry.text, entry.status)
-            if not secret and (entry.ignored or self._cannot_match(entry)):
-                return None
-            opener = partial(entry.folder.open, entry.name)
+            if not job.sensitive.is_secret(entry.text, entry.status):
+                return None if entry.ignored else self._unless_sieved_out(entry)
+            self.walk.warn(SECRET, entry.text)
         elif stat.S_ISLNK(entry.status.st_mode) and not entry.ignored and not Path(entry.text).is_dir():
             try:
                 target = locate(job.bounds, entry.text)
             except ToolError:
                 self.walk.warn(OUT_OF_BOUNDS, entry.text)
                 return None
-            opener, secret = target.open, bool(job.sensitive.why_it_asks(target, writes=False))
-        else:
-            return None
-        if secret:
+            if not job.sensitive.why_it_asks(target, writes=False):
+                return target.open()
             self.walk.warn(SECRET, entry.text)
-        return None if secret else opener
+        return None
 
-    def _cannot_match(self, entry: Entry) -> bool:
+    def _unless_sieved_out(self, entry: Entry) -> BinaryIO | None:
         """Most files end here, so it does no more than it must."""
-        if self.encoding or (size := entry.status.st_size) > BLOCK:
-            return False
-        data = entry.folder.peek(entry.name, size + 1)
-        is_plain = len(data) == size and 0 not in data and is_utf8(data) and not data.startswith(PDF)
-        return is_plain and not self.match.may_match(data)
+        size = entry.status.st_size
+        if self.encoding or size > BLOCK or len(data := entry.folder.peek(entry.name, size + 1)) != size:
+            return entry.folder.open(entry.name)
+        is_plain = 0 not in data and is_utf8(data) and not data.startswith(PDF)
+        return None if is_plain and not self.match.may_match(data) else io.BytesIO(data)
 
     def _in_file(self, path: str, file: BinaryIO) -> Iterator[str]:
         start = file.read(TELLING_BYTES)
@@ -158,8 +154,6 @@ class Search:
             return
         if encoding is not UTF8 and encoding.notes and not self.encoding:
             self.walk.warn(ENCODED, path, f" ({encoding.name})")
-        if encoding is UTF8 and len(start) < SAMPLE_BYTES and not self.match.may_match(start):
-            return
         with encoding.stream(file) as stream:
             yield from _rows(shown(self.walk.job.bounds, Path(path)), stream, self.match)
 
