@@ -12,7 +12,6 @@ from typing import Any
 from playground.domain.secret_files import SECRET_FILES, holds_secrets
 from playground.domain.tools import BUILTIN
 from playground.engine import shell
-from playground.engine.git import steers_git
 from playground.engine.git.repository import holds_sign_in, is_signed_in
 from playground.engine.workspace import (
     MOST_ENTRIES,
@@ -22,6 +21,7 @@ from playground.engine.workspace import (
     is_secret_file,
     real,
     secret_files,
+    steers_git,
 )
 from resolver import command_of
 from resolver.commands import EDITS, Command, Step, Word

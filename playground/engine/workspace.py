@@ -1,4 +1,4 @@
-"""Where an agent's file tools and commands may work, what they may not see, and which files there hold secrets."""
+"""Where an agent's file tools and commands may work, what they may not see, and which files hold secrets or steer git."""
 
 import os
 import stat
@@ -13,8 +13,7 @@ from pathlib import Path
 from playground.domain.secret_files import holds_secrets
 from playground.domain.tools import ToolError
 from playground.engine.git.repository import holds_sign_in
-from playground.engine.git.steering import identity
-from playground.engine.git.steering import real as real
+from playground.engine.git.steering import identity, real, steering_of, trees_above
 
 MOST_SECRET_FILES = 300
 MOST_ENTRIES = 200_000
@@ -138,3 +137,14 @@ def _if_linked(path: Path | str) -> tuple[int, int] | None:
         if (status := os.stat(path)).st_nlink > 1 and stat.S_ISREG(status.st_mode):  # noqa: PTH116
             return status.st_dev, status.st_ino
     return None
+
+
+def steers_git(workspace: Workspace, path: Path) -> bool:
+    """Whether a change to this real path could make the user's own git run a program."""
+    # A file called HEAD is what makes a folder of any name a repository.
+    if path.name == "HEAD" or ".git" in (part.lower() for part in path.parts):
+        return True
+    if any(os.path.lexists(above / "HEAD") for above in path.parents):
+        return True
+    trees = trees_above([path, real(workspace.root) / ".git"])
+    return any(path.is_relative_to(real(steering)) for steering in steering_of((), trees))

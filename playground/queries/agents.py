@@ -14,7 +14,7 @@ from playground.domain.errors import Forbidden, Invalid, or_not_found
 from playground.domain.feature import Toolset, installed
 from playground.domain.rule_keys import BrokenRule, Source, broken_rule
 from playground.domain.tools import BUILTIN, PLAYGROUND, WRITES
-from playground.engine.providers import check_model_name
+from playground.engine.providers.catalog import check_model_name
 from playground.models.agents import Agent, Revision
 from resolver.ours import BUILTINS, OWN_TOOLS
 

@@ -18,7 +18,7 @@ from playground.domain.messages import Image, UserMessage
 from playground.domain.text import counted
 from playground.domain.tools import ToolError
 from playground.engine.files.places import locate
-from playground.engine.providers import takes_images
+from playground.engine.providers.catalog import takes_images
 from playground.engine.shell.kept import KeptFile, kept_files
 from playground.engine.workspace import Bounds, Workspace
 from playground.models.agents import Agent

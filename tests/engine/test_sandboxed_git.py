@@ -3,10 +3,9 @@ import asyncio
 import pytest
 
 from playground.engine import shell
-from playground.engine.git import steers_git
 from playground.engine.git.repository import Author, branch_of
 from playground.engine.uploads import save_upload
-from playground.engine.workspace import Workspace
+from playground.engine.workspace import Workspace, steers_git
 from tests.fixtures.chat import eventually
 from tests.fixtures.shell import git, needs_sandbox, put
 

@@ -8,6 +8,7 @@ Stop and after the server's death too. It starts before every command, so it imp
 import json
 import os
 import re
+import signal
 import stat
 import sys
 import tempfile
@@ -154,6 +155,7 @@ def _without(config: bytes, settings: set[object]) -> bytes:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # End quietly if the server is no longer there to be told.
     guard = Guard(*json.loads(sys.argv[1]))
     print(json.dumps([str(path) for path in guard.to_mount()]), flush=True)
     while os.read(0, 1 << 16):

@@ -11,17 +11,7 @@ from playground.domain.errors import Invalid
 from playground.domain.steps import Endpoint, ModelError, StepRequest, StreamItem
 from playground.engine.demo import stream_demo
 from playground.engine.providers.addresses import Address, address_of, missing_key
-from playground.engine.providers.catalog import check_model_name, context_window, takes_images
-
-__all__ = [
-    "check_model_name",
-    "context_window",
-    "list_models",
-    "missing_key",
-    "stream_step",
-    "takes_images",
-    "window_of",
-]
+from playground.engine.providers.catalog import context_window
 
 _loaded = False
 

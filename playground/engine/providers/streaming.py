@@ -25,8 +25,7 @@ from playground.engine.providers.failures import explain, stalled
 from playground.engine.providers.fallbacks import fallbacks_after, notices_of
 from playground.engine.providers.images import is_about_images
 from playground.engine.providers.opening import image_threads, opening_for
-from playground.engine.providers.replies import TextJoiner, reply_from
-from playground.engine.providers.think_tag import LoneTagSplitter
+from playground.engine.providers.replies import LoneTagSplitter, TextJoiner, reply_from
 from playground.engine.providers.wire import closed_with, patience
 
 MOST_REFUSALS = 14

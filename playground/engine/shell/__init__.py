@@ -12,7 +12,7 @@ from typing import Any
 
 from playground.domain.terminal import HEAD_BYTES, TAIL_BYTES, Terminal
 from playground.domain.text import counted
-from playground.domain.tools import BUILTIN, Effect, Preview, ToolError, ToolResult, ToolSpec
+from playground.domain.tools import BUILTIN, Effect, Preview, ToolError, ToolResult, ToolSpec, flag, record, string
 from playground.engine import processes
 from playground.engine.git.guarding import guarding
 from playground.engine.shell.bubblewrap import launcher
@@ -51,23 +51,18 @@ SPEC = ToolSpec(
         f"{MAX_SECONDS}. Of longer output you get the first {HEAD_BYTES:,} and the last {TAIL_BYTES:,} bytes: for all "
         f"of it, send it to a file and search that. A command may be {MAX_COMMAND_BYTES:,} bytes long."
     ),
-    schema={
-        "type": "object",
-        "properties": {
-            "command": {"type": "string", "minLength": 1, "description": "The command."},
+    schema=record(
+        {"command": string("The command.", minLength=1)},
+        {
             "timeout": {
                 "type": "number",
                 "exclusiveMinimum": 0,
                 "maximum": MAX_SECONDS,
                 "description": f"The time limit in seconds. Default {DEFAULT_SECONDS}.",
             },
-            "network": {
-                "type": "boolean",
-                "description": "True lends the network to this one command, as to install or fetch. It always asks.",
-            },
+            "network": flag("True lends the network to this one command, as to install or fetch. It always asks."),
         },
-        "required": ["command"],
-    },
+    ),
 )
 
 

@@ -8,9 +8,9 @@ import pytest
 
 from playground.domain.errors import Invalid
 from playground.domain.steps import Endpoint, ModelError
-from playground.engine.providers import check_model_name, context_window, list_models, missing_key, takes_images
-from playground.engine.providers.addresses import address_of
-from playground.engine.providers.catalog import PROVIDERS, split_model
+from playground.engine.providers import list_models
+from playground.engine.providers.addresses import address_of, missing_key
+from playground.engine.providers.catalog import PROVIDERS, check_model_name, context_window, split_model, takes_images
 from tests.engine.providers.asking import KEY, MODELS, ask
 from tests.scripted import ScriptedModel
 

@@ -11,8 +11,8 @@ from urllib.parse import unquote
 from playground.domain.secret_files import holds_secrets
 from playground.domain.tools import ToolError
 from playground.engine.files.budget import Budget
+from playground.engine.files.job import SensitiveFiles
 from playground.engine.files.patterns import Glob
-from playground.engine.files.sensitive import SensitiveFiles
 from playground.engine.files.walking import SKIPPED, Ignored
 from playground.engine.folders import Folder
 from playground.engine.workspace import Bounds, Workspace, is_secret_file, real

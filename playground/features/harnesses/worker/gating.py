@@ -16,8 +16,7 @@ from playground.domain.gate import Subject
 from playground.domain.states import ALLOWED_CALL, CallState
 from playground.domain.tools import WRITES, Effect, ToolResult
 from playground.engine.allowances import for_command, for_edit
-from playground.engine.git import steers_git
-from playground.engine.workspace import Workspace, real
+from playground.engine.workspace import Workspace, real, steers_git
 from playground.features.harnesses.actions.calls import confirm_identity, expire_calls, gate_outside_call, note_waiting
 from playground.features.harnesses.engine.frames import Facts, can_allow_once, choose
 from playground.features.harnesses.engine.harness import Harness, Invocation, Request
