@@ -1,16 +1,14 @@
 """The difference between two setups, as people read it before they approve, save or restore one."""
 
 import json
-from collections.abc import Iterator, Mapping
-from difflib import SequenceMatcher
+from collections.abc import Mapping
 from math import inf
 from typing import Any
 
 from playground.domain.config import AgentConfig
+from playground.domain.diffs import hunks
 from resolver.commands import listed
 
-CONTEXT = 3
-MOST_COMPARISONS = 4_000_000
 BLANKS = {"workspace": "(a folder of the agent's own)", "model_key": "(any that fits)"}
 _SIGNS = str.maketrans(" \t", "·→")
 REACH = {
@@ -37,7 +35,8 @@ def config_diff(old: AgentConfig | None, new: AgentConfig, labels: Mapping[str, 
         if name not in before or before[name] != value:
             names = (labels or {}) if name in ("skills", "model_key") else {}
             was = _lines(name, before[name], names) if name in before else []
-            lines += _hunks(name, was, _lines(name, value, names))
+            for (_, _, first, _), marked in hunks(was, _lines(name, value, names)):
+                lines += [f"@@ {name}, from line {first + 1} @@" if first else f"@@ {name} @@", *map(_drawn, marked)]
     return "".join(f"{line}\n" for line in lines)
 
 
@@ -71,27 +70,11 @@ def _word(value: Any) -> str:
     return value if is_plain and value[0] not in '"(' else json.dumps(value, ensure_ascii=False)
 
 
-def _hunks(name: str, old: list[str], new: list[str]) -> Iterator[str]:
-    if len(old) * len(new) > MOST_COMPARISONS:
-        # difflib can take minutes on this much. One large replacement is as true, only longer.
-        yield from (f"@@ {name} @@", *_marked("-", old), *_marked("+", new))
-        return
-    for group in SequenceMatcher(None, old, new).get_grouped_opcodes(CONTEXT):
-        first = group[0][3]
-        yield f"@@ {name}, from line {first + 1} @@" if first else f"@@ {name} @@"
-        for kind, old_from, old_to, new_from, new_to in group:
-            if kind == "equal":
-                yield from _marked(" ", old[old_from:old_to])
-            else:
-                yield from (*_marked("-", old[old_from:old_to]), *_marked("+", new[new_from:new_to]))
-
-
-def _marked(mark: str, lines: list[str]) -> Iterator[str]:
+def _drawn(line: str) -> str:
     """What can't be seen at the end of a line is drawn, or a change to it would look like none."""
-    for line in lines:
-        shown = line.replace("\r", "␍")
-        body = shown.rstrip(" \t")
-        yield mark + body + shown[len(body) :].translate(_SIGNS)
+    mark, shown = line[0], line[1:].replace("\r", "␍")
+    body = shown.rstrip(" \t")
+    return mark + body + shown[len(body) :].translate(_SIGNS)
 
 
 def reach_changes(old: AgentConfig, new: AgentConfig) -> str:

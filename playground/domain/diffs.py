@@ -30,18 +30,34 @@ Check = Callable[[], None]
 def unified(name: str, before: str | None, after: str, check: Check = lambda: None) -> str:
     """The whole change; empty if there is none. `before` is None for a new file."""
     old, new = LINE.findall(before or ""), LINE.findall(after)
-    hunks: list[list[Span]] = []
-    for span in changes(old, new, check):
-        if hunks and span[0] - hunks[-1][-1][1] <= 2 * CONTEXT:
-            hunks[-1].append(span)
-        else:
-            hunks.append([span])
-    if not hunks:
+    lines: list[str] = []
+    for (a, b, c, d), marked in hunks(old, new, check):
+        lines += [f"@@ -{_range(a, b)} +{_range(c, d)} @@\n", *marked]
+    if not lines:
         return ""
     name = name.removeprefix("/")
     header = f"--- {'/dev/null' if before is None else f'a/{name}'}\n+++ b/{name}\n"
-    lines = (line for hunk in hunks for line in _hunk(old, new, hunk))
     return header + storable("".join(x if x.endswith("\n") else f"{x}\n\\ No newline at end of file\n" for x in lines))
+
+
+def hunks(old: Sequence[str], new: Sequence[str], check: Check = lambda: None) -> Iterator[tuple[Span, list[str]]]:
+    """Changes that lie close together, with their context: where they are, and their lines, each behind its mark."""
+    groups: list[list[Span]] = []
+    for span in changes(old, new, check):
+        if groups and span[0] - groups[-1][-1][1] <= 2 * CONTEXT:
+            groups[-1].append(span)
+        else:
+            groups.append([span])
+    for spans in groups:
+        lead, trail = min(CONTEXT, spans[0][0]), min(CONTEXT, len(old) - spans[-1][1])
+        place = (at := spans[0][0] - lead, end := spans[-1][1] + trail, spans[0][2] - lead, spans[-1][3] + trail)
+        lines = []
+        for old_from, old_to, new_from, new_to in spans:
+            lines += [f" {line}" for line in old[at:old_from]]
+            lines += [f"-{line}" for line in old[old_from:old_to]]
+            lines += [f"+{line}" for line in new[new_from:new_to]]
+            at = old_to
+        yield place, lines + [f" {line}" for line in old[at:end]]
 
 
 def shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
@@ -118,18 +134,6 @@ def _stretch(old: list[str], new: list[str], x: int, y: int) -> Path:
             removing[-1],
         ]
     return max(paths, key=lambda path: min(path[0], len(old)) + min(path[1], len(new)))
-
-
-def _hunk(old: list[str], new: list[str], spans: list[Span]) -> Iterator[str]:
-    lead, trail = min(CONTEXT, spans[0][0]), min(CONTEXT, len(old) - spans[-1][1])
-    at, end = spans[0][0] - lead, spans[-1][1] + trail
-    yield f"@@ -{_range(at, end)} +{_range(spans[0][2] - lead, spans[-1][3] + trail)} @@\n"
-    for old_from, old_to, new_from, new_to in spans:
-        yield from (f" {line}" for line in old[at:old_from])
-        yield from (f"-{line}" for line in old[old_from:old_to])
-        yield from (f"+{line}" for line in new[new_from:new_to])
-        at = old_to
-    yield from (f" {line}" for line in old[at:end])
 
 
 def _range(start: int, end: int) -> str:
