@@ -4,17 +4,20 @@ import os
 import sys
 import tempfile
 import tomllib
+from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 import django
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
+from django.core.management import BaseCommand, ManagementUtility
 
-from playground.domain.feature import installed
-from playground.management.feature_commands import Commands
+from playground.domain.errors import Refusal
+from playground.domain.feature import Command, installed
 from playground.server.home import create_home
 
 USAGE = """\
@@ -73,3 +76,33 @@ def _open_home() -> None:
         sys.exit(str(error))
     except OSError as error:
         sys.exit(f"Can't use {settings.PLAYGROUND_HOME} as PLAYGROUND_HOME: {error}")
+
+
+class Commands(ManagementUtility):
+    """Django's commands and our own, and those that features add."""
+
+    def execute(self) -> None:
+        try:
+            super().execute()
+        except Refusal as refusal:
+            sys.exit(f"CommandError: {refusal}")
+
+    def fetch_command(self, subcommand: str) -> BaseCommand:
+        added = installed().commands.get(subcommand)
+        return _FeatureCommand(added) if added else super().fetch_command(subcommand)
+
+
+class _FeatureCommand(BaseCommand):
+    requires_system_checks = []
+
+    def __init__(self, added: Command) -> None:
+        super().__init__()
+        self.added, self.help = added, added.help
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        self.added.add_arguments(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from playground.management.database import prepare_database  # It needs models, which load after this module.
+
+        self.added.run(prepare_database(), options)

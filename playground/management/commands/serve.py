@@ -20,7 +20,6 @@ from filelock import FileLock, Timeout
 
 from playground.actions.accounts import create_link, void_links
 from playground.actions.agents import agent_for_workspace, create_starter_agent
-from playground.domain.errors import Refusal
 from playground.engine.shell import why_no_sandbox
 from playground.management.database import prepare_database
 from playground.queries.agents import agents_of
@@ -113,14 +112,9 @@ def _sole_server() -> Iterator[None]:
 
 
 def _destination(owner: User, workspace: Path | None) -> str:
-    try:
-        if not agents_of(owner).exists():
-            create_starter_agent(owner)
-        return (
-            reverse("agent_open", args=[agent_for_workspace(owner, workspace).pk]) if workspace else reverse("overview")
-        )
-    except Refusal as refusal:
-        raise CommandError(refusal) from None
+    if not agents_of(owner).exists():
+        create_starter_agent(owner)
+    return reverse("agent_open", args=[agent_for_workspace(owner, workspace).pk]) if workspace else reverse("overview")
 
 
 def _has_browser() -> bool:

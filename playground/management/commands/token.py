@@ -1,10 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError
+from django.core.management import BaseCommand
 
 from playground.actions.accounts import create_token, ensure_user
-from playground.domain.errors import Refusal
 from playground.management.database import prepare_database
 
 
@@ -17,7 +16,4 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, user: str | None, **options: Any) -> None:
         owner = prepare_database()
-        try:
-            self.stdout.write(create_token(owner if user is None else ensure_user(user)))
-        except Refusal as refusal:
-            raise CommandError(refusal) from None
+        self.stdout.write(create_token(owner if user is None else ensure_user(user)))
