@@ -11,7 +11,7 @@ from playground.queries.agents import check_rule_keys
 from playground.queries.model_keys import check_model_key, key_findings
 from playground.toolsets import ask, briefing, files, shell
 from playground.web.urls import urlpatterns
-from playground.worker.conditions import check_conditions, check_disks, check_rules, check_workspaces
+from playground.worker.conditions import check_conditions, check_disks, check_workspaces, rule_findings
 
 CORE = Feature(
     name="core",
@@ -29,7 +29,7 @@ CORE = Feature(
     conditions={
         "disks": check_disks,
         "model_keys": partial(db, key_findings),
-        "rules": check_rules,
+        "rules": partial(db, rule_findings),
         "workspaces": check_workspaces,
     },
 )

@@ -40,16 +40,11 @@ BUILTIN_ALIASES = {
     "terminal": "bash",
 }
 
-NOTES_TOOLS = table(
+OWN_TOOLS = table(
     """
     search_notes list_pages read_page inspect_page_structure create_page move_page append_to_page add_blocks
     update_block delete_block create_database update_database describe_database list_db_views create_property
     update_property create_row get_db_row update_row set_db_cell delete_row
-    """
-)
-
-OWN_TOOLS = NOTES_TOOLS | table(
-    """
     ask_user request_input request_connection discover_tools read_skill
     read_config query_workflows query_spans discover_triggers list_schedules list_subscriptions list_deliveries
     list_connections rename_session rename_agent commit_revision annotate_trace test_run test_subscription

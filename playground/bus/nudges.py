@@ -7,6 +7,7 @@ import asyncio
 import contextlib
 import threading
 from collections.abc import Iterator
+from datetime import datetime
 from functools import partial
 from typing import Any, Literal, Protocol, get_args
 from uuid import UUID
@@ -28,6 +29,8 @@ SIGNALS: tuple[str, ...] = get_args(Signal)
 class Relay(Protocol):
     """Both methods are called from any thread, and neither may block or raise."""
 
+    down_since: datetime | None
+
     def forward(self, topic: str, key: str, payload: Any) -> None: ...
 
     def topics_changed(self) -> None: ...
@@ -35,11 +38,8 @@ class Relay(Protocol):
 
 _lock = threading.Lock()
 _subscribers: dict[str, set["Subscription"]] = {}
-_relays: list[Relay] = []
-
-
-def set_relay(relay: Relay | None) -> None:
-    _relays[:] = [relay] if relay else []
+relays: list[Relay] = []
+"""The one that is running, if any."""
 
 
 def session_topic(session_id: UUID) -> str:
@@ -105,7 +105,7 @@ def subscribed_topics() -> set[str]:
 def publish(topic: str, key: str, payload: Any = None) -> None:
     """Safe from any thread. The payload must be JSON."""
     publish_here(topic, key, payload)
-    for relay in _relays:
+    for relay in relays:
         relay.forward(topic, key, payload)
 
 
@@ -117,7 +117,7 @@ def publish_here(topic: str, key: str, payload: Any = None) -> None:
 
 
 def _announce_topics() -> None:
-    for relay in _relays:
+    for relay in relays:
         relay.topics_changed()
 
 

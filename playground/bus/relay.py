@@ -13,7 +13,7 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 
-from playground.bus.nudges import LOG, SIGNAL, SIGNALS, publish_here, set_relay, subscribed_topics
+from playground.bus.nudges import LOG, SIGNAL, SIGNALS, publish_here, relays, subscribed_topics
 
 logger = logging.getLogger(__name__)
 
@@ -21,8 +21,6 @@ RETRY_SECONDS = 0.5
 PING_SECONDS = 5
 SILENCE_SECONDS = 15
 BACKLOG = 10_000
-
-_running: list["RedisRelay"] = []
 
 
 @contextmanager
@@ -32,18 +30,12 @@ def relaying() -> Iterator[None]:
         return
     # Channels are shared by all of a Redis server's databases, so two playgrounds need a prefix each.
     relay = RedisRelay(settings.REDIS_URL, f"playground:{settings.DATABASES['default']['NAME']}:")
-    _running.append(relay)
-    set_relay(relay)
+    relays.append(relay)
     try:
         yield
     finally:
-        set_relay(None)
-        _running.remove(relay)
+        relays.remove(relay)
         relay.close()
-
-
-def redis_down_since() -> datetime | None:
-    return _running[0].down_since if _running else None
 
 
 class RedisRelay:

@@ -85,27 +85,24 @@ def _ending(text: str) -> str:
     return f"…{text[-WHY_CHARS:].split(' ', 1)[-1]}" if len(text) > WHY_CHARS else text.strip()
 
 
-@dataclass(frozen=True)
-class News:
-    key: str
-    """The same for as long as it is the same news."""
-    session: Session
-    text: str
-    at: float
-
-
-def news_for(user: User) -> list[News]:
+def news_for(user: User) -> list[dict[str, object]]:
+    """For `notifications.js`."""
     news = []
     for row in rows_of(calls_waiting_for(user).select_related("session__root").reverse()[:MOST_NEWS]):
         call, session = row.call, row.call.session
         need = f"your approval before {row.words.action}" if call.waits_for == WaitsFor.APPROVAL else "your answer"
         text = f"{session.agent.name} needs {need}."
-        news.append(News(f"{call.pk}:{call.waits_for}", session.root or session, text, session.active_at.timestamp()))
+        news.append(_news(f"{call.pk}:{call.waits_for}", session.root or session, text, session.active_at.timestamp()))
     last = Turn.objects.filter(session=OuterRef("pk"), ended_at__isnull=False, dropped="").order_by("-position")
     idle = sessions_of(user).filter(parent_call=None, status=IDLE).annotate(last=Subquery(last.values("pk")[:1]))
     turns = Turn.objects.filter(pk__in=list(idle.values_list("last", flat=True)[:MOST_NEWS]), status__in=_ENDINGS)
     for turn in turns.select_related("session__agent"):
         ending = "stopped at its limit." if turn.at_ceiling else _ENDINGS[turn.status]
         at = (turn.ended_at or turn.created_at).timestamp()
-        news.append(News(f"{turn.pk}:{at}", turn.session, f"{turn.session.agent.name} {ending}", at))
+        news.append(_news(f"{turn.pk}:{at}", turn.session, f"{turn.session.agent.name} {ending}", at))
     return news
+
+
+def _news(key: str, session: Session, text: str, at: float) -> dict[str, object]:
+    """The key stays the same for as long as it is the same news."""
+    return {"key": key, "at": at, "title": str(session), "body": text, "url": session.get_absolute_url()}

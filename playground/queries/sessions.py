@@ -156,6 +156,12 @@ def _standing_errors(session_ids: list[UUID]) -> QuerySet[ErrorEvent]:
     return ErrorEvent.objects.filter(session__in=session_ids).exclude(retried, data__source="system").order_by("seq")
 
 
+def with_errors(user: User, sessions: list[Session]) -> list[tuple[Tab, list[ErrorEvent]]]:
+    """The rows of a list of sessions."""
+    errors = errors_by_session(sessions)
+    return [(tab, errors[tab.session.pk]) for tab in with_status(sessions, waiting_session_ids(user))]
+
+
 def errors_of(session: Session) -> list[ErrorEvent]:
     return errors_by_session([session])[session.pk]
 

@@ -10,7 +10,7 @@ from django.db import connection
 from django.db.models.expressions import RawSQL
 
 from playground.bus.jobs import ADVANCE
-from playground.bus.relay import redis_down_since
+from playground.bus.nudges import relays
 from playground.domain.conditions import Finding
 from playground.domain.states import ACTIVE_TURN
 from playground.models.sessions import Turn
@@ -54,7 +54,7 @@ def conditions_now() -> Iterator[Finding]:
     if not alive:
         detail = "Messages and approvals are kept, and go on once one is. Start one with: playground worker"
         yield Finding("No worker is running", detail, since=at)
-    if since := redis_down_since():
+    for since in filter(None, (relay.down_since for relay in relays)):
         detail = "Replies appear a few seconds late, and nothing is lost. Check the Redis server and REDIS_URL."
         yield Finding("Redis can't be reached", detail, staff_only=True, since=since)
 

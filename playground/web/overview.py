@@ -12,7 +12,7 @@ from playground.queries.agents import agent_of, agents_of
 from playground.queries.conditions import banner_for
 from playground.queries.inbox import ids_in_inbox, inbox_items
 from playground.queries.rows import rows_of
-from playground.queries.sessions import calls_waiting_for, errors_by_session, sessions_of
+from playground.queries.sessions import calls_waiting_for, sessions_of, with_errors
 from playground.web.requests import PageRequest, Routes, done, page_asked
 
 SHOWN = 20
@@ -26,10 +26,10 @@ def page(request: PageRequest) -> HttpResponse:
     if not user.agents.filter(holds_imports=False).exists():
         create_starter_agent(user)
     sessions = list(sessions_of(user).filter(origin=OWN_ORIGIN, archived=False, parent_call=None, seq__gt=0)[:SHOWN])
-    errors, waiting = errors_by_session(sessions), calls_waiting_for(user)
+    waiting = calls_waiting_for(user)
     context = {
         "agents": agents_of(user),
-        "sessions": [(session, errors[session.pk]) for session in sessions],
+        "rows": with_errors(user, sessions),
         "waiting": rows_of(waiting[:SHOWN]),
         "more_waiting": max(0, waiting.count() - SHOWN),
     }

@@ -229,7 +229,3 @@ class Panel:
             )
             for group in rule_groups(self.user, self.draft, self.opened)
         ]
-
-    @property
-    def sandbox_works(self) -> bool:
-        return sandbox_works()

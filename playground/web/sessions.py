@@ -17,15 +17,13 @@ from playground.queries.agents import agent_of
 from playground.queries.inbox import news_for
 from playground.queries.search import search
 from playground.queries.sessions import (
-    errors_by_session,
     listed_sessions,
     neighbour_of,
     session_of,
     sessions_of,
     started_turns,
     turn_of,
-    waiting_session_ids,
-    with_status,
+    with_errors,
 )
 from playground.queries.transcript import views_of
 from playground.web.live.feed import regions_context, shown_config
@@ -155,7 +153,7 @@ def history(request: PageRequest) -> HttpResponse:
     if not (context := _found(request)):
         sessions = listed_sessions(request.user).filter(archived=archived)
         shown = page_asked(request, sessions, PER_PAGE)
-        context = _listed(request, list(shown)) | {"page": shown}
+        context = {"rows": with_errors(request.user, list(shown)), "page": shown}
     template = "sessions/_history.html" if request.htmx else "sessions/list.html"
     return render(request, template, context | {"archived": archived})
 
@@ -166,7 +164,8 @@ def finder(request: PageRequest) -> HttpResponse:
     sessions = listed_sessions(request.user).filter(archived=False)
     if agent := request.GET.get("agent"):
         sessions = sessions.filter(agent=id_from(agent))
-    return render(request, "sessions/_found.html", _found(request) or _listed(request, list(sessions[:PER_PAGE])))
+    context = _found(request) or {"rows": with_errors(request.user, list(sessions[:PER_PAGE]))}
+    return render(request, "sessions/_found.html", context)
 
 
 @route("GET", "shortcuts", "shortcuts")
@@ -178,24 +177,9 @@ def shortcuts(request: PageRequest) -> HttpResponse:
 
 @route("GET", "sessions/news", "sessions_news")
 def news(request: PageRequest) -> HttpResponse:
-    items = [
-        {
-            "key": one.key,
-            "at": one.at,
-            "title": str(one.session),
-            "body": one.text,
-            "url": one.session.get_absolute_url(),
-        }
-        for one in news_for(request.user)
-    ]
-    return JsonResponse({"now": time.time(), "items": items})
+    return JsonResponse({"now": time.time(), "items": news_for(request.user)})
 
 
 def _found(request: PageRequest) -> dict[str, Any]:
     query = request.GET.get("q", "").strip()
     return {"query": query, "found": search(request.user, query)} if query else {}
-
-
-def _listed(request: PageRequest, sessions: list[Session]) -> dict[str, Any]:
-    errors = errors_by_session(sessions)
-    return {"rows": [(tab, errors[tab.session.pk]) for tab in with_status(sessions, waiting_session_ids(request.user))]}

@@ -44,12 +44,8 @@ async def _run(source: str, check: Callable[[], Awaitable[list[Finding]]]) -> No
         logger.exception("The %s check failed", source)
 
 
-async def check_rules() -> list[Finding]:
+def rule_findings() -> list[Finding]:
     """A stored rule that should hold a tool back matches nothing, so that tool runs as if there were no rule."""
-    return await db(_rule_findings)
-
-
-def _rule_findings() -> list[Finding]:
     ruled = [setup for setup in setups_in_use() if setup.config.permissions.rules]
     users = User.objects.in_bulk({setup.user_id for setup in ruled})
     findings = []
