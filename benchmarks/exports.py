@@ -31,7 +31,7 @@ def prepare(turns: int) -> tuple[str, str, str]:
     from playground.management.database import prepare_database
     from playground.models.calls import ToolCall
     from playground.models.events import Event
-    from playground.models.steps import Blob
+    from playground.models.sessions import Blob
 
     owner, other = prepare_database(), User.objects.create_user("other")
     create_starter_agent(other)

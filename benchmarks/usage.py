@@ -22,8 +22,7 @@ def user_with(count: int) -> Any:
 
     from playground.actions.agents import create_blank_agent
     from playground.models.calls import ToolCall
-    from playground.models.sessions import Session, Turn
-    from playground.models.steps import Blob, Step
+    from playground.models.sessions import Blob, Session, Step, Turn
 
     user, now = User.objects.create_user(f"user{count}"), timezone.now()
     agents, turn_count = [create_blank_agent(user) for _ in range(AGENTS)], count // CALLS_A_TURN

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from playground.actions import inbox, telemetry
+from playground.actions import conditions, telemetry
 from playground.actions.calls import expire_late_results
 from playground.api import agents, calls, sessions
 from playground.domain.feature import Feature, Periodic
@@ -20,7 +20,7 @@ CORE = Feature(
     tools=[files.tools, shell.tools, ask.tools],
     toolsets=[files.TOOLSET, shell.TOOLSET, ask.TOOLSET],
     prompts=[briefing.prompt],
-    on_turn_end=[telemetry.on_turn_end, inbox.note_failure],
+    on_turn_end=[telemetry.on_turn_end, conditions.note_failure],
     setup_checks=[check_model_key, check_rule_keys],
     periodic=[
         Periodic("deadlines", 5, partial(db, expire_late_results)),

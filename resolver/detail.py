@@ -3,7 +3,7 @@
 import re
 
 from resolver.identity import BUILTIN, PLAYGROUND, Identity, builtin_named
-from resolver.terminal_tools import TERMINAL_KEYS
+from resolver.ours import TERMINAL_KEYS
 from resolver.text import one_line
 
 LIMIT = 48

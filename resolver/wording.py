@@ -8,10 +8,9 @@ from resolver.english.acronyms import shown
 from resolver.english.verbs import VERBS
 from resolver.identity import BUILTIN, PLAYGROUND, Identity, builtin_named, known
 from resolver.mention import NO_APP, App, app_for, without_prefix
-from resolver.ours import BUILTINS, GLOSSARY, OWN_TOOLS, OWN_WORDING
+from resolver.ours import BUILTINS, GLOSSARY, OWN_TOOLS, OWN_WORDING, TERMINAL_TOOLS
 from resolver.reading.clauses import LONGEST_NAME, Clause, parse, says_it_writes
 from resolver.reading.words import capitals_in, split
-from resolver.terminal_tools import TERMINAL_TOOLS
 from resolver.text import make_visible, one_line
 from resolver.writing.commands import command_in
 from resolver.writing.phrase import sentence_of

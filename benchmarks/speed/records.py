@@ -23,8 +23,7 @@ from playground.features.notes.domain.ids import new_id  # noqa: E402
 from playground.features.notes.models import DatabaseRow  # noqa: E402
 from playground.models.calls import ToolCall  # noqa: E402
 from playground.models.events import Event  # noqa: E402
-from playground.models.sessions import Session, Turn  # noqa: E402
-from playground.models.steps import Blob, Part, Step, StoredMessage  # noqa: E402
+from playground.models.sessions import Blob, Part, Session, Step, StoredMessage, Turn  # noqa: E402  # noqa: E402
 
 OF_A_SESSION = {Turn: "session", StoredMessage: "session", Step: "turn__session", Part: "turn__session"}
 OF_A_SESSION |= {ToolCall: "session", Event: "session"}

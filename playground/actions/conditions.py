@@ -1,5 +1,8 @@
+"""Keeps trouble in front of the user: the banner's conditions, and the failures of unattended turns."""
+
 import hashlib
 from collections.abc import Iterable
+from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -8,9 +11,12 @@ from django.utils import timezone
 
 from playground.bus.nudges import signal_user
 from playground.domain.conditions import Finding
+from playground.domain.states import TurnStatus
 from playground.domain.text import storable, without_escapes
 from playground.models.agents import Agent, Condition
 from playground.models.prepared import prepared
+from playground.models.sessions import FailedRun, Turn
+from playground.queries.inbox import was_unattended
 
 _WORDS = ("headline", "detail", "link", "link_text")
 LONGEST_TEXT = 2000
@@ -76,3 +82,16 @@ def _announce(rows: list[Condition]) -> None:
         users = users.filter(agents__in=[row.agent_id for row in rows]).distinct()
     for user_id in users.values_list("pk", flat=True):
         signal_user(user_id, "conditions")
+
+
+def note_failure(turn: Turn) -> None:
+    if turn.status == TurnStatus.FAILED and was_unattended(turn):
+        # A new row after a retry, so that a Dismiss meant for the earlier failure can't hide this one.
+        FailedRun.objects.filter(turn=turn).delete()
+        FailedRun.objects.create(turn=turn)
+
+
+def dismiss_failure(user: User, failure_id: UUID) -> None:
+    """One that is gone already is no error: another tab was first."""
+    FailedRun.objects.filter(pk=failure_id, turn__session__user=user).delete()
+    signal_user(user.pk, "sessions")

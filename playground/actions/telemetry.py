@@ -8,8 +8,7 @@ from playground.domain.states import CallState, EventKind, StepStatus, TurnStatu
 from playground.engine import telemetry
 from playground.engine.telemetry import FinishedSpan
 from playground.models.calls import ToolCall
-from playground.models.sessions import Turn
-from playground.models.steps import Step
+from playground.models.sessions import Step, Turn
 
 _PROVIDERS = {
     "openai-chat": "openai",

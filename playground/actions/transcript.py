@@ -17,8 +17,7 @@ from playground.models.agents import Agent
 from playground.models.calls import Annotation, ToolCall
 from playground.models.events import ErrorEvent
 from playground.models.prepared import add_to, insert, update_rows
-from playground.models.sessions import Turn
-from playground.models.steps import Blob, Part, StoredMessage
+from playground.models.sessions import Blob, Part, StoredMessage, Turn
 from playground.queries.loop import blob_by_digest, last_position, streaming_parts, unreported_calls
 
 

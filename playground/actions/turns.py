@@ -26,8 +26,7 @@ from playground.domain.tools import Effect, ToolResult
 from playground.domain.trimming import Learnt, Trim
 from playground.models.calls import ToolCall
 from playground.models.prepared import insert, update_rows
-from playground.models.sessions import Session, Turn
-from playground.models.steps import Part, Step, StoredMessage
+from playground.models.sessions import Part, Session, Step, StoredMessage, Turn
 from playground.queries.loop import open_calls, replies_of, turn_by_id, unanswered_steps
 
 

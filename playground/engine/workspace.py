@@ -1,4 +1,4 @@
-"""Where an agent's file tools and commands may work, what they may not see, and which files hold secrets or steer git."""
+"""Where file tools and commands may work, what they may not see, and which files there hold secrets or steer git."""
 
 import os
 import stat

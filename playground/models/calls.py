@@ -8,8 +8,7 @@ from playground.domain.tools import BUILTIN, PLAYGROUND, Effect
 from playground.models.agents import Agent
 from playground.models.base import Row
 from playground.models.ordered import OrderedJSONField
-from playground.models.sessions import Session, Turn
-from playground.models.steps import Blob, Step
+from playground.models.sessions import Blob, Session, Step, Turn
 
 
 class NamesTool(Row):

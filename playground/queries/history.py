@@ -17,8 +17,7 @@ from playground.domain.tools import Effect
 from playground.domain.trimming import Learnt, Trim, size_of
 from playground.models.calls import ToolCall
 from playground.models.prepared import prepared
-from playground.models.sessions import Turn
-from playground.models.steps import Step, StoredMessage
+from playground.models.sessions import Step, StoredMessage, Turn
 
 _Row = tuple[int, int, Any, int]
 """A stored message's id, position, body and length."""

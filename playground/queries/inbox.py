@@ -10,8 +10,7 @@ from django.db.models.functions import Right
 
 from playground.domain.states import LONG_TURN, TRIGGERED, TurnStatus, WaitsFor
 from playground.models.events import ErrorEvent
-from playground.models.sessions import IDLE, FailedRun, Session, Turn
-from playground.models.steps import Part
+from playground.models.sessions import IDLE, FailedRun, Part, Session, Turn
 from playground.queries.rows import CallRow, rows_of
 from playground.queries.sessions import calls_waiting_for, sessions_of
 

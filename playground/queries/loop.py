@@ -8,8 +8,7 @@ from django.db.models.functions import Length
 from playground.domain.states import ACTIVE_TURN, OPEN_CALL, CallState, StepStatus, TurnStatus
 from playground.models.calls import ToolCall
 from playground.models.prepared import prepared
-from playground.models.sessions import Turn
-from playground.models.steps import Blob, Part, Step, StoredMessage
+from playground.models.sessions import Blob, Part, Step, StoredMessage, Turn
 
 
 @prepared

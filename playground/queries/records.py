@@ -13,8 +13,7 @@ from playground.domain.messages import dump_message
 from playground.domain.states import EventKind
 from playground.domain.trimming import Trim
 from playground.models.events import Event
-from playground.models.sessions import Session, Turn
-from playground.models.steps import Step, StoredMessage
+from playground.models.sessions import Session, Step, StoredMessage, Turn
 from playground.queries.history import history_before_trim
 from playground.queries.rows import CallRow
 from playground.queries.transcript import TurnView

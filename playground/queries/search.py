@@ -19,8 +19,7 @@ from playground.domain.matching import Terms
 from playground.domain.tools import BUILTIN, PLAYGROUND
 from playground.models.calls import ToolCall
 from playground.models.events import ErrorEvent
-from playground.models.sessions import OWN_ORIGIN, Session, Turn
-from playground.models.steps import Part
+from playground.models.sessions import OWN_ORIGIN, Part, Session, Turn
 from playground.queries.rows import NAME_AN_APP, CallRow, rows_of
 from playground.queries.sessions import sessions_of
 from resolver.commands import may_say

@@ -13,8 +13,7 @@ from django.utils import timezone
 from playground.domain.gate import Basis
 from playground.domain.states import CallState, EventKind, TurnStatus, WaitsFor
 from playground.models.events import ToolEvent
-from playground.models.sessions import Turn
-from playground.models.steps import Step
+from playground.models.sessions import Step, Turn
 from playground.queries.rows import CallRow
 from playground.queries.transcript import Item, TurnView
 

@@ -18,8 +18,7 @@ from playground.domain.tools import BUILTIN
 from playground.models.calls import Grant, ToolCall
 from playground.models.events import Event
 from playground.models.prepared import prepared
-from playground.models.sessions import Turn
-from playground.models.steps import Part, Step
+from playground.models.sessions import Part, Step, Turn
 from playground.queries.rows import CallRow, rows_of
 from playground.queries.sessions import RETRY
 from playground.queries.usage import SUMS, Usage

@@ -8,8 +8,7 @@ from django.db.models import Count, Q, QuerySet, Sum
 from playground.domain.states import EventKind
 from playground.models.events import Event
 from playground.models.prepared import prepared
-from playground.models.sessions import Session
-from playground.models.steps import Step
+from playground.models.sessions import Session, Step
 from playground.queries.history import replies_in
 
 SUMS = {

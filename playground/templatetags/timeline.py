@@ -8,7 +8,7 @@ from typing import Any
 from django import template
 from django.utils.html import format_html, format_html_join
 
-from playground.models.steps import Step
+from playground.models.sessions import Step
 from playground.queries.timeline import Span
 
 register = template.Library()

@@ -8,19 +8,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.text import slugify
 
-from playground.actions.agents import (
-    IMPORTED,
-    create_blank_agent,
-    discard_draft,
-    duplicate_agent,
-    edit_draft,
-    import_agent,
-    merge_draft,
-    restore_revision,
-    save_draft,
-    set_archived,
-    set_build_kit,
-)
+from playground.actions import agents as actions
 from playground.actions.sessions import create_session
 from playground.domain.config_diff import changed_fields
 from playground.domain.errors import Invalid, Refusal
@@ -59,27 +47,27 @@ def edit(request: PageRequest, agent_id: UUID) -> HttpResponse:
     agent, base = agent_of(request.user, agent_id), base_of(request)
     edits = {name: str(text) for name, text in request.POST.items() if name != "base" and not name.startswith("was.")}
     if "build_kit" in edits:
-        set_build_kit(agent, bool(edits.pop("build_kit")))
+        actions.set_build_kit(agent, bool(edits.pop("build_kit")))
     if edits:
-        edit_draft(agent, edits, by=request.user, base=base, was=typed_over(request))
+        actions.edit_draft(agent, edits, by=request.user, base=base, was=typed_over(request))
     return _panel(request, agent_id)
 
 
 @route("POST", "agents/<uuid:agent_id>/draft/save", "agent_save")
 def save(request: PageRequest, agent_id: UUID) -> HttpResponse:
-    save_draft(agent_of(request.user, agent_id), by=request.user, message=request.POST.get("message", ""))
+    actions.save_draft(agent_of(request.user, agent_id), by=request.user, message=request.POST.get("message", ""))
     return _panel(request, agent_id)
 
 
 @route("POST", "agents/<uuid:agent_id>/draft/merge", "agent_merge")
 def merge(request: PageRequest, agent_id: UUID) -> HttpResponse:
-    merge_draft(agent_of(request.user, agent_id), by=request.user, onto=base_of(request))
+    actions.merge_draft(agent_of(request.user, agent_id), by=request.user, onto=base_of(request))
     return _panel(request, agent_id)
 
 
 @route("POST", "agents/<uuid:agent_id>/draft/discard", "agent_discard")
 def discard(request: PageRequest, agent_id: UUID) -> HttpResponse:
-    discard_draft(agent_of(request.user, agent_id))
+    actions.discard_draft(agent_of(request.user, agent_id))
     return _panel(request, agent_id)
 
 
@@ -104,13 +92,13 @@ def _panel(request: PageRequest, agent_id: UUID) -> HttpResponse:
 
 @route("POST", "agents/new", "agent_new")
 def new(request: PageRequest) -> HttpResponse:
-    return go_to(request, build_url(create_blank_agent(request.user)))
+    return go_to(request, build_url(actions.create_blank_agent(request.user)))
 
 
 @route("POST", "agents/<uuid:agent_id>/duplicate", "agent_duplicate")
 def duplicate(request: PageRequest, agent_id: UUID) -> HttpResponse:
     original = agent_of(request.user, agent_id)
-    gone, copy = gone_from(request.user, original.config), duplicate_agent(original, by=request.user)
+    gone, copy = gone_from(request.user, original.config), actions.duplicate_agent(original, by=request.user)
     # The revision's page names what the copy is without.
     return go_to(request, reverse("agent_revision", args=[copy.pk, 1]) if gone else build_url(copy))
 
@@ -118,7 +106,7 @@ def duplicate(request: PageRequest, agent_id: UUID) -> HttpResponse:
 @route("POST", "agents/<uuid:agent_id>/archive", "agent_archive", archived=True)
 @route("POST", "agents/<uuid:agent_id>/unarchive", "agent_unarchive", archived=False)
 def archive(request: PageRequest, agent_id: UUID, archived: bool) -> HttpResponse:
-    set_archived(agent_of(request.user, agent_id), archived)
+    actions.set_archived(agent_of(request.user, agent_id), archived)
     return go_to(request, reverse("agents_archived")) if archived else done()
 
 
@@ -149,10 +137,10 @@ def import_file(request: PageRequest) -> HttpResponse:
         uploads = request.FILES.getlist("file")
         if not uploads:
             raise Invalid("Choose a file.")
-        agent = import_agent(request.user, read_agent_file(uploads[0].read()), bare="bare" in request.POST)
+        agent = actions.import_agent(request.user, read_agent_file(uploads[0].read()), bare="bare" in request.POST)
     except Refusal as refusal:
         return render(request, "agents/import.html", {"fault": str(refusal)}, status=refusal.status)
-    has_cautions = agent.revision.message != IMPORTED
+    has_cautions = agent.revision.message != actions.IMPORTED
     return redirect("agent_revision", agent.pk, 1) if has_cautions else redirect(build_url(agent))
 
 
@@ -211,7 +199,7 @@ def revision_page(request: PageRequest, agent_id: UUID, number: int) -> HttpResp
 def restore(request: PageRequest, agent_id: UUID, number: int) -> HttpResponse:
     revision = revision_of(agent_of(request.user, agent_id), number)
     gone = gone_from(request.user, revision.config, revision.agent.config)
-    agent = restore_revision(revision, by=request.user, base=base_of(request))
+    agent = actions.restore_revision(revision, by=request.user, base=base_of(request))
     messages.success(request, gone.noted_in(f"{agent.revision} is now current, with the setup of {revision}") + ".")
     return go_to(request, reverse("agent_history", args=[agent_id]))
 

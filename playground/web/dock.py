@@ -7,15 +7,7 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from playground.actions.decisions import (
-    Choice,
-    answer_call,
-    approve_call,
-    decide_calls,
-    deny_call,
-    set_editing,
-    still_waiting,
-)
+from playground.actions import decisions
 from playground.actions.grants import revoke_allowance, revoke_grant
 from playground.domain.errors import Invalid
 from playground.domain.questions import FORM, STEPS
@@ -37,7 +29,7 @@ def decide(request: PageRequest, call_id: UUID) -> HttpResponse:
     call, form = call_of(request.user, call_id), request.POST
     if _allows(request):
         shown = _seq(form.get("shown"))
-        approve_call(
+        decisions.approve_call(
             call,
             by=request.user,
             always="always" in form,
@@ -46,7 +38,7 @@ def decide(request: PageRequest, call_id: UUID) -> HttpResponse:
             shown=shown,
         )
     else:
-        deny_call(call, by=request.user, note=form.get("note", ""))
+        decisions.deny_call(call, by=request.user, note=form.get("note", ""))
     return done()
 
 
@@ -55,7 +47,7 @@ def decide_all(request: PageRequest) -> HttpResponse:
     """The form names each call that it showed, so one that has arrived since is not covered."""
     form = request.POST
     choices = [
-        Choice(
+        decisions.Choice(
             call,
             shown=_seq(form.get(f"shown.{call.pk}")),
             always=f"always.{call.pk}" in form,
@@ -64,13 +56,13 @@ def decide_all(request: PageRequest) -> HttpResponse:
         )
         for call in calls_of(request.user, [id_from(text) for text in form.getlist("call")])
     ]
-    decide_calls(choices, by=request.user, allow=_allows(request), tab=_tab(request))
+    decisions.decide_calls(choices, by=request.user, allow=_allows(request), tab=_tab(request))
     return done()
 
 
 @route("POST DELETE", "calls/<uuid:call_id>/editor", "call_editor")
 def editor(request: PageRequest, call_id: UUID) -> HttpResponse:
-    call = set_editing(call_of(request.user, call_id), tab=_tab(request), editing=request.method == "POST")
+    call = decisions.set_editing(call_of(request.user, call_id), tab=_tab(request), editing=request.method == "POST")
     return render(request, "dock/_editor.html", {"call": call}) if request.method == "POST" else done()
 
 
@@ -112,11 +104,11 @@ def _argument(name: str, old: Any, typed: str | None) -> Any:
 
 @route("POST", "calls/<uuid:call_id>/reply", "question_answer")
 def answer(request: PageRequest, call_id: UUID) -> HttpResponse:
-    call = still_waiting(call_of(request.user, call_id), WaitsFor.ANSWER)
+    call = decisions.still_waiting(call_of(request.user, call_id), WaitsFor.ANSWER)
     action = request.POST.get("action", "accept")
     question: dict[str, Any] = call.question or {}
     if action != "accept":
-        answer_call(call, by=request.user, action=action)
+        decisions.answer_call(call, by=request.user, action=action)
         return done()
     if question["kind"] not in (FORM, STEPS):
         raise Invalid("This request is answered on its own card.")
@@ -126,7 +118,7 @@ def answer(request: PageRequest, call_id: UUID) -> HttpResponse:
     card = (FormCard if question["kind"] == FORM else StepsCard)(question["data"], form)
     if card.is_submitted and not only_drawn:
         try:
-            answer_call(call, by=request.user, action=action, content=card.content)
+            decisions.answer_call(call, by=request.user, action=action, content=card.content)
         except BadAnswers as refusal:
             card.show_faults(refusal.faults)
         else:

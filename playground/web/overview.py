@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from playground.actions.agents import create_starter_agent
-from playground.actions.inbox import dismiss_failure
+from playground.actions.conditions import dismiss_failure
 from playground.models.sessions import OWN_ORIGIN
 from playground.queries.agents import agent_of, agents_of
 from playground.queries.conditions import banner_for
@@ -29,7 +29,7 @@ def page(request: PageRequest) -> HttpResponse:
     waiting = calls_waiting_for(user)
     context = {
         "agents": agents_of(user),
-        "rows": with_errors(user, sessions),
+        "sessions": with_errors(user, sessions),
         "waiting": rows_of(waiting[:SHOWN]),
         "more_waiting": max(0, waiting.count() - SHOWN),
     }

@@ -13,18 +13,11 @@ from playground.actions import sessions as actions
 from playground.actions.sessions import create_session
 from playground.actions.turns import stop_session
 from playground.models.sessions import Session
+from playground.queries import sessions as queries
 from playground.queries.agents import agent_of
 from playground.queries.inbox import news_for
 from playground.queries.search import search
-from playground.queries.sessions import (
-    listed_sessions,
-    neighbour_of,
-    session_of,
-    sessions_of,
-    started_turns,
-    turn_of,
-    with_errors,
-)
+from playground.queries.sessions import session_of, turn_of
 from playground.queries.transcript import views_of
 from playground.web.live.feed import regions_context, shown_config
 from playground.web.requests import MODE_COOKIE, PageRequest, Routes, done, go_to, id_from, mode_of, page_asked
@@ -52,7 +45,7 @@ def older(request: PageRequest, session_id: UUID) -> HttpResponse:
 
 def _turns(request: PageRequest, session: Session) -> dict[str, Any]:
     """The newest page of turns, or the one `before` a turn. It reaches back as far as `turn`, if that is given."""
-    turns = started_turns(session).reverse()
+    turns = queries.started_turns(session).reverse()
     if before := request.GET.get("before"):
         turns = turns.filter(position__lt=turn_of(request.user, id_from(before)).position)
     count = TURNS_PER_PAGE
@@ -72,7 +65,7 @@ def new(request: PageRequest, agent_id: UUID) -> HttpResponse:
 def open_agent(request: PageRequest, agent_id: UUID) -> HttpResponse:
     """The agent's latest session that a person started, or a first one."""
     agent = agent_of(request.user, agent_id)
-    own = sessions_of(request.user).filter(agent=agent, archived=False, parent_call=None, revision=None)
+    own = queries.sessions_of(request.user).filter(agent=agent, archived=False, parent_call=None, revision=None)
     url = (own.first() or create_session(agent)).get_absolute_url()
     return redirect(f"{url}?mode={mode_of(request)}" if "mode" in request.GET else url)
 
@@ -140,7 +133,7 @@ def _leave(request: PageRequest, session: Session) -> HttpResponse:
     """If the request came from this session's own page, go to the next tab."""
     if session.get_absolute_url() not in (request.htmx.current_url or ""):
         return done()
-    following = neighbour_of(session)
+    following = queries.neighbour_of(session)
     if session.agent.archived or (session.is_imported and not following):
         return HttpResponseClientRedirect(reverse("sessions"))
     following = following or actions.create_session(session.agent)
@@ -151,9 +144,9 @@ def _leave(request: PageRequest, session: Session) -> HttpResponse:
 def history(request: PageRequest) -> HttpResponse:
     archived = "archived" in request.GET
     if not (context := _found(request)):
-        sessions = listed_sessions(request.user).filter(archived=archived)
+        sessions = queries.listed_sessions(request.user).filter(archived=archived)
         shown = page_asked(request, sessions, PER_PAGE)
-        context = {"rows": with_errors(request.user, list(shown)), "page": shown}
+        context = {"rows": queries.with_errors(request.user, list(shown)), "page": shown}
     template = "sessions/_history.html" if request.htmx else "sessions/list.html"
     return render(request, template, context | {"archived": archived})
 
@@ -161,10 +154,10 @@ def history(request: PageRequest) -> HttpResponse:
 @route("GET", "sessions/find", "sessions_find")
 def finder(request: PageRequest) -> HttpResponse:
     """Hits for `q`. Without it, the latest sessions: of one `agent`, or of all."""
-    sessions = listed_sessions(request.user).filter(archived=False)
+    sessions = queries.listed_sessions(request.user).filter(archived=False)
     if agent := request.GET.get("agent"):
         sessions = sessions.filter(agent=id_from(agent))
-    context = _found(request) or {"rows": with_errors(request.user, list(sessions[:PER_PAGE]))}
+    context = _found(request) or {"rows": queries.with_errors(request.user, list(sessions[:PER_PAGE]))}
     return render(request, "sessions/_found.html", context)
 
 

@@ -11,17 +11,8 @@ from django.contrib.auth.models import User
 from django.urls import path
 from pydantic_core import to_json
 
-from playground.bus.nudges import (
-    LOG,
-    PROGRESS,
-    SIGNAL,
-    SIGNALS,
-    TEXT,
-    Subscription,
-    session_topic,
-    subscribe,
-    user_topic,
-)
+from playground.bus import nudges
+from playground.bus.nudges import LOG, PROGRESS, SIGNAL, SIGNALS, TEXT, Subscription
 from playground.domain.errors import NotFound
 from playground.models.threads import db
 from playground.web.live.feed import Feed, LiveTexts, Update
@@ -65,9 +56,9 @@ class PageConsumer(AsyncWebsocketConsumer):
                 self.pump.cancel()
 
     async def _pump(self, missed: tuple[str, ...]) -> None:
-        topics = [user_topic(self.user.pk), *([session_topic(self.feed.session_id)] if self.feed else [])]
+        topics = [nudges.user_topic(self.user.pk), *([nudges.session_topic(self.feed.session_id)] if self.feed else [])]
         try:
-            with subscribe(*topics) as subscription:
+            with nudges.subscribe(*topics) as subscription:
                 await self._relay(dict.fromkeys([LOG, *(SIGNAL + name for name in missed)]))
                 while True:
                     await self._relay(await self._next(subscription))

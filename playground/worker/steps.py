@@ -13,7 +13,7 @@ from playground.actions.turns import cut_step_short, open_step, record_reply, re
 from playground.domain import cuts
 from playground.domain.cuts import FEWER_PICTURES, clip_results, drops_work, fewer_pictures, plan_cut, summary_size
 from playground.domain.messages import AssistantMessage, Message
-from playground.domain.prompt import system_prompt
+from playground.domain.results import system_prompt
 from playground.domain.steps import (
     ContextOverflow,
     Endpoint,

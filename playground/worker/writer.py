@@ -8,15 +8,8 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from playground.actions import transcript
 from playground.actions.log import Claim, Superseded
-from playground.actions.transcript import (
-    advise,
-    extend_part,
-    keep_last_words,
-    open_part,
-    relabel_as_reasoning,
-    report_error,
-)
 from playground.bus.nudges import TEXT, publish, session_topic
 from playground.bus.outages import is_outage
 from playground.domain.disks import is_disk_full
@@ -24,7 +17,7 @@ from playground.domain.errors import NotFound
 from playground.domain.fences import ErrorBlock, ErrorSplitter
 from playground.domain.steps import Notice, Progress, ReasoningDelta, TextDelta, TextWasReasoning
 from playground.domain.text import storable
-from playground.models.steps import Part
+from playground.models.sessions import Part
 from playground.models.threads import db
 
 FRAME_SECONDS = 0.045
@@ -61,12 +54,12 @@ class Writer:
             case ReasoningDelta():
                 await self.reasoning(item.text)
             case Notice():
-                await db(advise, self._claim, storable(item.text))
+                await db(transcript.advise, self._claim, storable(item.text))
             case TextWasReasoning():
                 await self._write([piece for piece in self._splitter.finish() if isinstance(piece, str)])
                 await self._close_part()
                 self._splitter, self._leading_space = ErrorSplitter(), ""
-                await db(relabel_as_reasoning, self._claim, self._step_id)
+                await db(transcript.relabel_as_reasoning, self._claim, self._step_id)
 
     async def text(self, delta: str) -> None:
         self.first_token_at = self.first_token_at or timezone.now()
@@ -86,7 +79,7 @@ class Writer:
                 await self._add(Part.Kind.TEXT, piece)
             else:
                 await self._close_part()
-                await db(report_error, self._claim, piece)
+                await db(transcript.report_error, self._claim, piece)
 
     async def _add(self, kind: Part.Kind, text: str) -> None:
         if self._open and self._open.part.kind == kind:
@@ -94,7 +87,7 @@ class Writer:
         elif text.strip():
             text, self._leading_space = (self._leading_space + text).lstrip("\r\n"), ""
             await self._close_part()
-            self._open = _OpenPart(self._claim, await db(open_part, self._claim, self._step_id, kind, text))
+            self._open = _OpenPart(self._claim, await db(transcript.open_part, self._claim, self._step_id, kind, text))
         elif kind is Part.Kind.TEXT:
             self._leading_space += text
 
@@ -121,12 +114,12 @@ class _OpenPart:
 
     async def close(self) -> None:
         self._halt()
-        await db(extend_part, self.claim, self.part.pk, self.stored + self.unstored, close=True)
+        await db(transcript.extend_part, self.claim, self.part.pk, self.stored + self.unstored, close=True)
 
     async def abandon(self) -> None:
         self._halt()
         with suppress(NotFound):
-            await db(keep_last_words, self.claim, self.part.pk, self.stored + self.unstored)
+            await db(transcript.keep_last_words, self.claim, self.part.pk, self.stored + self.unstored)
 
     def _halt(self) -> None:
         self._storing.cancel()
@@ -148,7 +141,7 @@ class _OpenPart:
 
     async def _extend(self, added: str) -> None:
         try:
-            await db(extend_part, self.claim, self.part.pk, self.stored + added)
+            await db(transcript.extend_part, self.claim, self.part.pk, self.stored + added)
         except Exception as error:
             if is_disk_full(error) or is_outage(error):
                 return  # The text stays in hand, and the next write brings it all.

@@ -1,8 +1,12 @@
 import asyncio
+import json
+import sys
+from subprocess import PIPE, Popen
 
 import pytest
 
 from playground.engine import shell
+from playground.engine.git.guarding import PACKAGE_ROOT
 from playground.engine.git.repository import Author, branch_of
 from playground.engine.uploads import save_upload
 from playground.engine.workspace import Workspace, steers_git
@@ -109,6 +113,17 @@ def test_a_hook_in_a_new_repository_is_disabled_after_stop_too(users_home, tmp_p
 
     asyncio.run(stop())
     assert not (tmp_path / ".git/hooks/pre-commit").exists()
+
+
+def test_a_guard_whose_server_has_died_still_disarms_and_ends_quietly(repository):
+    argv = [sys.executable, "-m", "playground.engine.git.guard", json.dumps([[str(repository)], []])]
+    with Popen(argv, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=PACKAGE_ROOT) as guard:
+        guard.stdout.readline()
+        put(repository / ".git/hooks/pre-commit", "exit 1")
+        guard.stdout.close()
+        guard.stdin.close()
+        assert guard.stderr.read() == b""
+    assert not (repository / ".git/hooks/pre-commit").exists()
 
 
 def test_file_tools_know_what_steers_git(repository):

@@ -7,7 +7,7 @@ from django.forms.models import model_to_dict
 
 from playground.models.calls import ToolCall
 from playground.models.prepared import add_to, insert, prepared, update_rows
-from playground.models.steps import Part, StoredMessage
+from playground.models.sessions import Part, StoredMessage
 from playground.queries.loop import call_by_id, streaming_parts
 
 

@@ -9,7 +9,7 @@ from django.contrib.sessions.models import Session as SignIn
 from websockets.exceptions import ConnectionClosed
 
 from playground.bus.nudges import LOG, session_topic
-from playground.models.steps import Part
+from playground.models.sessions import Part
 from playground.web.live import repair, sign_ins
 from playground.web.socket import SIGNED_OUT
 from playground.web.text.streaming import StreamingMarkdown

@@ -16,21 +16,8 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from playground.engine.git.steering import (
-    CONFIG,
-    HOOKS,
-    POINTER,
-    PROGRAM,
-    TODO,
-    git,
-    identity,
-    real,
-    settings_in,
-    start_of,
-    steering_of,
-    target_of,
-    trees_above,
-)
+from playground.engine.git import steering
+from playground.engine.git.steering import CONFIG, HOOKS, POINTER, PROGRAM, TODO, identity, real
 
 # What `git init`, `clone`, `remote` and `branch` write. Any other key counts as one that may run a program.
 HARMLESS_KEY = re.compile(
@@ -106,7 +93,7 @@ class Guard:
         return [path]
 
     def _survey(self) -> None:
-        self._git_folders, trees = set(), trees_above(self._folders)
+        self._git_folders, trees = set(), steering.trees_above(self._folders)
         ahead = [str(folder) for folder in self._folders]
         while ahead:
             entries = _entries(folder := ahead.pop())
@@ -117,7 +104,7 @@ class Guard:
             if ".git" in names:
                 trees.add(Path(folder))
             ahead += [one.path for one in entries if one.is_dir(follow_symlinks=False) and one.path not in self._hidden]
-        self._steering = steering_of(self._git_folders, trees)
+        self._steering = steering.steering_of(self._git_folders, trees)
 
     def _holds(self, path: Path) -> bool:
         return any(path.is_relative_to(folder) for folder in self._folders)
@@ -140,18 +127,18 @@ def _orders(path: Path, kind: str) -> set[object]:
     if kind == HOOKS or not os.path.lexists(path):
         return set()
     if kind == CONFIG:
-        return {setting for setting in settings_in(path) if not HARMLESS_KEY.fullmatch(setting[0])}
+        return {setting for setting in steering.settings_in(path) if not HARMLESS_KEY.fullmatch(setting[0])}
     if kind == TODO:
-        return set(EXEC_LINE.findall(start_of(path, -1)))
-    return {target_of(path) if kind == POINTER else identity(path)}
+        return set(EXEC_LINE.findall(steering.start_of(path, -1)))
+    return {steering.target_of(path) if kind == POINTER else identity(path)}
 
 
 def _without(config: bytes, settings: set[object]) -> bytes:
     with tempfile.TemporaryDirectory() as scratch:
         (copy := Path(scratch, "config")).write_bytes(config)
-        for key, value in [setting for setting in settings_in(copy) if setting in settings][:100]:
-            git("config", "--file", copy, "--fixed-value", "--unset-all", "--", key, value)
-        return b"" if settings.intersection(settings_in(copy)) else copy.read_bytes()
+        for key, value in [setting for setting in steering.settings_in(copy) if setting in settings][:100]:
+            steering.git("config", "--file", copy, "--fixed-value", "--unset-all", "--", key, value)
+        return b"" if settings.intersection(steering.settings_in(copy)) else copy.read_bytes()
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from playground.engine.files.patterns import split_start
 from playground.engine.workspace import Workspace, real
 from playground.features.replays.domain import deed_of, within
 from playground.models.calls import ToolCall
-from playground.models.steps import Step
+from playground.models.sessions import Step
 from playground.models.threads import db
 from playground.toolsets.tool import RunningCall, Tool, TurnContext, tools_for
 

@@ -15,8 +15,7 @@ from playground.domain.states import CallState, TurnStatus
 from playground.features.usage.domain import By, Line, Origin, Sums
 from playground.models.agents import Revision
 from playground.models.calls import ToolCall
-from playground.models.sessions import OWN_ORIGIN, Turn
-from playground.models.steps import Step
+from playground.models.sessions import OWN_ORIGIN, Step, Turn
 from playground.queries.rows import labelled
 
 _TURNS = {

@@ -15,8 +15,7 @@ from playground.domain.config import DEMO, NATIVE, AgentConfig
 from playground.domain.states import ACTIVE_TURN, EventKind, WaitsFor
 from playground.models.events import Event
 from playground.models.prepared import prepared
-from playground.models.sessions import Session
-from playground.models.steps import Part
+from playground.models.sessions import Part, Session
 from playground.queries.grants import allowances_of
 from playground.queries.rows import rows_of
 from playground.queries.sessions import (

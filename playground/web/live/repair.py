@@ -15,8 +15,7 @@ from playground.bus.nudges import LOG, SIGNAL, TEXT, publish_here, session_topic
 from playground.bus.outages import is_outage
 from playground.domain.states import ACTIVE_TURN, EventKind
 from playground.models.events import Event
-from playground.models.sessions import Session
-from playground.models.steps import Part
+from playground.models.sessions import Part, Session
 from playground.models.threads import db
 
 logger = logging.getLogger(__name__)

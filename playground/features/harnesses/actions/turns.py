@@ -13,8 +13,7 @@ from playground.domain.states import OPEN_CALL, EventKind
 from playground.domain.steps import Reply
 from playground.domain.text import storable
 from playground.features.harnesses.models import HarnessSession
-from playground.models.sessions import Turn
-from playground.models.steps import Part
+from playground.models.sessions import Part, Turn
 
 
 def remember_session(claim: Claim, remote_id: str, cost: float) -> None:

@@ -5,7 +5,7 @@ from playground.actions.turns import complete_turn, fail_turn, open_step
 from playground.domain.config import DEMO
 from playground.domain.errors import Invalid
 from playground.domain.messages import AssistantMessage
-from playground.domain.prompt import system_prompt
+from playground.domain.results import system_prompt
 from playground.domain.steps import Reply, StepRequest
 from playground.domain.tools import BUILTIN
 from playground.features.harnesses.actions.calls import expire_calls

@@ -20,8 +20,7 @@ from playground.features.logs.domain.tools import STARTERS
 from playground.features.logs.models import DeletedImport, ImportedSession, LogFile
 from playground.models.agents import Agent
 from playground.models.calls import ToolCall
-from playground.models.sessions import Session
-from playground.models.steps import Blob
+from playground.models.sessions import Blob, Session
 
 PROJECTS = UUID("5d0c1f0e-6f0b-4c53-9a57-0e4f6f1b7a21")
 """The namespace of projects' ids."""

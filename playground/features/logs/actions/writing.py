@@ -23,8 +23,7 @@ from playground.features.logs.domain.words import words_in
 from playground.features.logs.models import BatchWords, ImportedSession, LoggedEdit
 from playground.models.calls import ToolCall
 from playground.models.events import Event
-from playground.models.sessions import Turn
-from playground.models.steps import Blob, Part, Step
+from playground.models.sessions import Blob, Part, Step, Turn
 from resolver import describe_tool
 
 ASIDE_CHARS = 20_000

@@ -29,8 +29,7 @@ from playground.features.replays.queries.replays import (
     unfinished,
     why_never_replayed,
 )
-from playground.models.sessions import Briefing, Session, Turn
-from playground.models.steps import StoredMessage
+from playground.models.sessions import Briefing, Session, StoredMessage, Turn
 from playground.queries.agents import check_setup, staff_only_part
 
 RECORDING_TIME = timedelta(seconds=20)

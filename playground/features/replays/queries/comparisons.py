@@ -23,8 +23,7 @@ from playground.features.changes.queries import changes_of, store
 from playground.features.replays.domain import Deed, deed_of, lined_up
 from playground.features.replays.models import Preference, Replay
 from playground.features.replays.queries.replays import name_of_setup
-from playground.models.sessions import Turn
-from playground.models.steps import Step
+from playground.models.sessions import Step, Turn
 from playground.queries.rows import CallRow, masked_rows, rows_of
 from playground.queries.transcript import TurnView, views_of
 from resolver.commands.results import result_of

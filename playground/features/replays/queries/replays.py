@@ -13,8 +13,7 @@ from playground.domain.errors import Invalid, or_not_found
 from playground.domain.states import ACTIVE_TURN
 from playground.features.replays.models import Case, Replay
 from playground.models.agents import Agent, Revision
-from playground.models.sessions import Turn
-from playground.models.steps import Step, StoredMessage
+from playground.models.sessions import Step, StoredMessage, Turn
 from playground.queries.agents import revision_of
 from playground.queries.drafts import Draft
 

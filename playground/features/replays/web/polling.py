@@ -12,7 +12,7 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from playground.features.replays.models import Replay
-from playground.models.steps import Part
+from playground.models.sessions import Part
 from playground.web.requests import PageRequest, done
 
 
