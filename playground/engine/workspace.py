@@ -13,7 +13,8 @@ from pathlib import Path
 from playground.domain.secret_files import holds_secrets
 from playground.domain.tools import ToolError
 from playground.engine.git.repository import holds_sign_in
-from playground.engine.git.steering import identity, real, steering_of, trees_above
+from playground.engine.git.steering import identity, steering_of, trees_above
+from playground.engine.git.steering import real as real
 
 MOST_SECRET_FILES = 300
 MOST_ENTRIES = 200_000
