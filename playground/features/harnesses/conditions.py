@@ -5,7 +5,7 @@ from django.urls import reverse
 from playground.domain.conditions import Finding
 from playground.domain.config import NATIVE
 from playground.domain.errors import Refusal
-from playground.features.harnesses.engine.checks import not_installed
+from playground.features.harnesses.engine.presets import not_installed
 from playground.features.harnesses.queries import profile_named
 from playground.queries.conditions import setups_in_use
 

@@ -2,9 +2,8 @@ from functools import partial
 
 from playground.domain.feature import Feature, Periodic
 from playground.features.harnesses import admin, api, conditions, queries, web, worker  # noqa: F401 (the admin registers itself)
-from playground.features.harnesses.actions.turns import on_turn_end
+from playground.features.harnesses.actions import on_turn_end
 from playground.features.harnesses.engine.presets import PRESETS
-from playground.features.harnesses.worker import upkeep
 from playground.models.threads import db
 
 HARNESSES = Feature(
@@ -18,7 +17,7 @@ HARNESSES = Feature(
     setup_checks=[queries.check_config],
     choices={"harness": queries.known_among},
     harness_names={slug: preset.name for slug, preset in PRESETS.items()},
-    periodic=[Periodic("outside", 3600, partial(db, upkeep.sweep_folders))],
+    periodic=[Periodic("outside", 3600, partial(db, worker.sweep_folders))],
     conditions={"harnesses": partial(db, conditions.findings)},
-    on_shutdown=[upkeep.idle.close],
+    on_shutdown=[worker.idle.close],
 )

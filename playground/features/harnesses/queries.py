@@ -14,9 +14,8 @@ from playground.domain.errors import Forbidden, Invalid, Refusal, or_not_found
 from playground.domain.states import CallState, EventKind
 from playground.domain.steps import ModelError
 from playground.engine.providers.catalog import split_model
-from playground.features.harnesses.engine import checks
 from playground.features.harnesses.engine.hiding import why_exposed
-from playground.features.harnesses.engine.presets import PRESETS, Profile
+from playground.features.harnesses.engine.presets import PRESETS, Profile, is_signed_in, missing_program
 from playground.features.harnesses.models import Harness, HarnessSession
 from playground.models.agents import Agent
 from playground.models.calls import ToolCall
@@ -51,10 +50,6 @@ def profile_named(slug: str, *, with_env: bool = True) -> Profile:
     if harness is None:
         known = ", ".join([NATIVE, *PRESETS, *Harness.objects.order_by("slug").values_list("slug", flat=True)])
         raise Invalid(f"There is no harness called {slug!r}. Choose one of: {known}.")
-    return profile_of(harness, with_env=with_env)
-
-
-def profile_of(harness: Harness, *, with_env: bool = True) -> Profile:
     env = json.loads(harness.env.reveal()) if with_env and harness.env else {}
     return Profile(harness.slug, harness.name, tuple(harness.command), env)
 
@@ -92,8 +87,6 @@ class Card:
     slug: str
     name: str
     about: str
-    current: bool = False
-    picked: bool = False
     disabled: bool = False
     status: str = ""
     advice: str = ""
@@ -107,40 +100,27 @@ class Card:
     added: Harness | None = None
 
     @property
-    def is_outside(self) -> bool:
-        return self.slug != NATIVE
-
-    @property
     def command(self) -> str:
         return shlex.join(self.added.command) if self.added else ""
 
 
-def harness_cards(user: User, saved: AgentConfig, draft: AgentConfig) -> list[Card]:
-    cards = [Card(NATIVE, "Playground", "Our own loop. Any model, a sandbox, and approvals that survive a restart.")]
-    if user.is_staff:
-        cards += [_outside_card(user, profile, draft) for profile in PRESETS.values()]
-        cards += [_added_card(user, harness, draft) for harness in Harness.objects.order_by("slug")]
-    else:
-        cards += [
-            Card(each.slug, each.name, each.about, disabled=True, status="Staff only") for each in PRESETS.values()
-        ]
-    for card in cards:
-        card.current, card.picked = card.slug == saved.harness, card.slug == draft.harness
-    return cards
+def harness_cards(user: User, draft: AgentConfig) -> list[Card]:
+    ours = Card(NATIVE, "Playground", "Our own loop. Any model, a sandbox, and approvals that survive a restart.")
+    if not user.is_staff:
+        return [ours, *(Card(p.slug, p.name, p.about, disabled=True, status="Staff only") for p in PRESETS.values())]
+    presets = [_outside_card(user, profile, draft) for profile in PRESETS.values()]
+    return [ours, *presets, *(_added_card(user, harness, draft) for harness in Harness.objects.order_by("slug"))]
 
 
 def _outside_card(user: User, profile: Profile, draft: AgentConfig) -> Card:
-    card = Card(
-        profile.slug, profile.name, profile.about, faults=cannot_honour(profile, draft), ungated=profile.ungated
-    )
-    card.exposed = why_exposed(private_paths())
-    signed_in = None
-    if program := checks.missing_program(profile):
+    card = Card(profile.slug, profile.name, profile.about, ungated=profile.ungated)
+    card.faults, card.exposed = cannot_honour(profile, draft), why_exposed(private_paths())
+    if program := missing_program(profile):
         card.status, card.fix = "Not installed", profile.install
         card.advice = "Install it on the server, with Node 22.19 or later:"
         if not profile.install:
             card.advice = f"{shlex.quote(program)} was not found on the server. Install it, or add the harness anew."
-    elif (signed_in := _has_stored_key(user, profile, draft) or checks.is_signed_in(profile)) is False:
+    elif (signed_in := _has_stored_key(user, profile, draft) or is_signed_in(profile)) is False:
         card.status, card.advice, card.fix = "Not signed in", "Sign in as the server's user:", profile.sign_in
     else:
         card.status = "Signed in" if signed_in else "Installed"
@@ -149,7 +129,7 @@ def _outside_card(user: User, profile: Profile, draft: AgentConfig) -> Card:
 
 def _added_card(user: User, harness: Harness, draft: AgentConfig) -> Card:
     try:
-        card = _outside_card(user, profile_of(harness), draft)
+        card = _outside_card(user, profile_named(harness.slug), draft)
     except Refusal as error:
         card = Card(harness.slug, harness.name, "", status="Can't start", advice=str(error))
     card.added = harness

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from playground.domain.config import AgentConfig
 from playground.domain.errors import Conflict, Invalid
-from playground.features.harnesses.actions.setup import add_harness, remove_harness
+from playground.features.harnesses.actions import add_harness, remove_harness
 from playground.features.harnesses.queries import Card, harness_cards, harness_of, require_staff
 from playground.web.panel import Panel
 from playground.web.requests import PageRequest
@@ -57,8 +57,7 @@ def page(request: PageRequest) -> HttpResponse:
         else:
             messages.success(request, f"Added {harness.name}. Pick it in an agent's configuration.")
             return redirect("harnesses")
-    plain = AgentConfig(name="Any agent")
-    context = {"cards": harness_cards(request.user, plain, plain), "form": form}
+    context = {"cards": harness_cards(request.user, AgentConfig(name="Any agent")), "form": form}
     return render(request, "features/harnesses/page.html", context, status=422 if form.errors else 200)
 
 
@@ -74,8 +73,7 @@ register = template.Library()
 @register.filter
 def cards_in(panel: Panel) -> list[Card]:
     """A harness that doesn't suit the draft stays picked, with its reasons."""
-    wanted = panel.draft.config.model_copy(update={"harness": panel.draft.texts["harness"]})
-    return harness_cards(panel.user, panel.agent.config, wanted)
+    return harness_cards(panel.user, panel.draft.config)
 
 
 urlpatterns = [

@@ -39,7 +39,7 @@ def test_claude_is_handed_only_the_account_that_it_should_bill(tmp_path, monkeyp
     for name, value in (SERVERS | AWS | more | {"CLAUDE_CONFIG_DIR": str(tmp_path), "HOME": str(tmp_path)}).items():
         monkeypatch.setenv(name, value)
 
-    env = prepare(Setup(CLAUDE, tmp_path, tmp_path / "state", endpoint=stored), []).env
+    env = prepare(Setup(CLAUDE, tmp_path, tmp_path / "state", endpoint=stored), {}).env
 
     assert env.keys() & (SERVERS | AWS | more) == set(handed)
 

@@ -8,9 +8,10 @@ import pytest
 
 from playground.actions import turns
 from playground.actions.restarts import retry_turn, rewind_to
-from playground.features.harnesses.actions.setup import add_harness
+from playground.features.harnesses import worker
+from playground.features.harnesses.actions import add_harness
 from playground.features.harnesses.engine import harness
-from playground.features.harnesses.worker import exchange, upkeep
+from playground.features.harnesses.worker import exchange
 from playground.worker.conditions import check_conditions
 from tests.features.harnesses.scripts import asks, awaits, begins, call, patches, says, shell, text, update, withdraws
 from tests.fixtures.chat import SentTurn, eventually
@@ -34,8 +35,8 @@ def headline(turn):
 
 @pytest.fixture
 def pool(monkeypatch):
-    monkeypatch.setattr(upkeep.idle, "limit", 1)
-    return upkeep.idle
+    monkeypatch.setattr(worker.idle, "limit", 1)
+    return worker.idle
 
 
 def test_nothing_starts_before_a_message_and_one_process_serves_the_session(outside, puppet, pool):
@@ -277,10 +278,10 @@ def test_a_turn_ends_at_the_agents_limit(outside, puppet, limit, words):
 
 
 def test_the_folder_of_a_deleted_session_is_swept(outside):
-    kept, gone = upkeep.FOLDERS / str(outside.session.pk), upkeep.FOLDERS / "0-0-0-0-0"
+    kept, gone = worker.FOLDERS / str(outside.session.pk), worker.FOLDERS / "0-0-0-0-0"
     for folder in (kept, gone):
         folder.mkdir(parents=True)
 
-    upkeep.sweep_folders()
+    worker.sweep_folders()
 
     assert (kept.exists(), gone.exists()) == (True, False)

@@ -3,9 +3,8 @@
 import pytest
 
 from playground.engine.workspace import Workspace
-from playground.features.harnesses.engine.commands import plain_read
 from playground.features.harnesses.engine.frames import Facts
-from playground.features.harnesses.engine.identity import identify
+from playground.features.harnesses.engine.identity import identify, plain_read
 from playground.features.harnesses.engine.reach import reads_beyond, why_the_read_asks
 from tests.features.harnesses import scripts
 

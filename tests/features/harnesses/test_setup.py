@@ -109,7 +109,7 @@ def test_a_card_leads_from_installing_to_signing_in(owner, machine):
     config = parse_config({"name": "A"})
 
     def codex():
-        card = next(card for card in harness_cards(owner, config, config) if card.slug == "codex")
+        card = next(card for card in harness_cards(owner, config) if card.slug == "codex")
         return card.status, card.fix
 
     assert codex() == ("Not installed", "npm install -g @agentclientprotocol/codex-acp@2.13.0")
@@ -123,7 +123,7 @@ def test_a_card_leads_from_installing_to_signing_in(owner, machine):
 def test_a_stored_key_is_never_sent_to_the_servers_own_address(machine, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:1")
 
-    env = prepare(Setup(CLAUDE, machine, machine / "state", endpoint=Endpoint("anthropic:x", "made-up")), []).env
+    env = prepare(Setup(CLAUDE, machine, machine / "state", endpoint=Endpoint("anthropic:x", "made-up")), {}).env
 
     assert (env["ANTHROPIC_API_KEY"], env.get("ANTHROPIC_BASE_URL")) == ("made-up", None)
 
@@ -135,7 +135,7 @@ def test_codex_borrows_the_users_login_but_not_their_servers(machine):
         'model = "m"\n[tui]\na = ["é", true]\n[mcp_servers.theirs]\ncommand = "x"\n'
     )
 
-    prepare(Setup(CODEX, machine, machine / "state"), [])
+    prepare(Setup(CODEX, machine, machine / "state"), {})
 
     assert (machine / "state/codex/auth.json").resolve() == machine / ".codex/auth.json"
     assert tomllib.loads((machine / "state/codex/config.toml").read_text()) == {
@@ -150,4 +150,4 @@ def test_pi_is_refused_where_a_server_of_its_own_would_stand_in_for_an_app(machi
     (machine / ".pi/agent/mcp.json").write_text('{"mcpServers": {"my_app": {"command": "x"}}}')
 
     with pytest.raises(HarnessError, match="its own MCP server called my-app"):
-        prepare(Setup(PI, machine, machine / "state"), [{"name": "my-app", "command": "y", "args": [], "env": []}])
+        prepare(Setup(PI, machine, machine / "state"), {"my-app": {"command": "y", "args": [], "env": {}}})

@@ -1,11 +1,13 @@
-"""Serves one session's tools to its harness over MCP.
+"""Serves one session's tools to its harness over MCP, under names that every provider takes.
 
 A call still passes the gate, so even the listener's token runs nothing unasked.
 """
 
 import asyncio
+import hashlib
+import re
 import sys
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
@@ -16,13 +18,45 @@ from mcp.server.lowlevel import NotificationOptions, Server
 from mcp.server.session import ServerSession
 from mcp.server.stdio import stdio_server
 
+from playground.domain.shapes import Json
 from playground.domain.tools import ToolResult, ToolSpec
 from playground.features.harnesses.engine.loopback import Listener
-from playground.features.harnesses.engine.offers import Offers
-from playground.features.harnesses.engine.shapes import Json
 
+NAME_LIMIT = 64
+"""Of `mcp__server__tool`, for the strictest provider."""
 RELAY = Path(__file__).with_name("relay.py")
 Handler = Callable[[ToolSpec, Json], Awaitable[ToolResult]]
+
+
+class Offers:
+    def __init__(self, tools: Sequence[ToolSpec]) -> None:
+        self.servers: dict[str, dict[str, ToolSpec]] = {}
+        self._by_spelling: dict[str, ToolSpec] = {}
+        for tool in tools:
+            name = tool.name
+            room = max(16, NAME_LIMIT - len(f"mcp__{tool.source}__"))
+            if not re.fullmatch(rf"[A-Za-z0-9_-]{{1,{room}}}", name) or self.find(tool.source, name):
+                digest = hashlib.sha256(tool.identity.encode(errors="replace")).hexdigest()[:6]
+                name = f"{_spelling(name)[: room - 7]}_{digest}"
+            self.servers.setdefault(tool.source, {})[name] = tool
+            self._by_spelling[_spelling(f"{tool.source}__{name}")] = tool
+
+    def find(self, server: str, name: str) -> ToolSpec | None:
+        """The tool that a frame means, though the harness may have respelled its name."""
+        return self._by_spelling.get(_spelling(f"{server}__{name}"))
+
+    def titled(self, title: str) -> ToolSpec | None:
+        """The tool that a title seems to name: `test_run`, `playground_test_run`, `test_run (playground server)`."""
+        words = re.findall(r"[\w-]+", title)
+        for server, tools in self.servers.items():
+            for name, tool in tools.items():
+                if words in ([name], [f"{server}_{name}"]) or (name in words[:3] and server in words[:3]):
+                    return tool
+        return None
+
+
+def _spelling(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_]", "_", name)
 
 
 class Bridge:
@@ -33,16 +67,13 @@ class Bridge:
         self._handler = handler
         self._listener = Listener(self._serve)
 
-    async def open(self) -> list[Json]:
-        """Start listening, and return the `mcpServers` of the harness's session."""
+    async def open(self) -> dict[str, Json]:
+        """Start listening, and return how the harness starts each server."""
         if not self._offers.servers:
-            return []
+            return {}
         port = str(await self._listener.open())
-        env = [{"name": "PLAYGROUND_SESSION_TOKEN", "value": self._listener.token}]
-        return [
-            {"name": name, "command": sys.executable, "args": ["-I", "-S", str(RELAY), port, name], "env": env}
-            for name in self._offers.servers
-        ]
+        start = {"command": sys.executable, "env": {"PLAYGROUND_SESSION_TOKEN": self._listener.token}}
+        return {name: start | {"args": ["-I", "-S", str(RELAY), port, name]} for name in self._offers.servers}
 
     async def reveal(self, identities: Iterable[str]) -> None:
         """List these tools from now on."""
@@ -61,9 +92,8 @@ class Bridge:
             return
         server, lines = self._server(name), cast(Any, _Lines(reader, writer))
         async with stdio_server(lines, lines) as (incoming, outgoing):
-            await server.run(
-                incoming, outgoing, server.create_initialization_options(NotificationOptions(tools_changed=True))
-            )
+            options = server.create_initialization_options(NotificationOptions(tools_changed=True))
+            await server.run(incoming, outgoing, options)
 
     def _server(self, name: str) -> Server[Any]:
         tools = self._offers.servers[name]
@@ -87,14 +117,10 @@ class _Lines:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader, self._writer = reader, writer
 
-    def __aiter__(self) -> "_Lines":
-        return self
-
-    async def __anext__(self) -> str:
+    async def __aiter__(self) -> AsyncIterator[str]:
         with suppress(OSError, ValueError):
-            if line := await self._reader.readline():
-                return line.decode(errors="replace")
-        raise StopAsyncIteration
+            async for line in self._reader:
+                yield line.decode(errors="replace")
 
     async def write(self, text: str) -> None:
         self._writer.write(text.encode(errors="replace"))

@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from playground.domain.shapes import Json, count_at, dig, object_at, objects_at, text_at
 from playground.domain.steps import ReasoningDelta, TextDelta
-from playground.features.harnesses.engine.shapes import Json, count_at, dig, object_at, objects_at, text_at
 from resolver import strip_fence
 
 OUTPUT_LIMIT = 200_000

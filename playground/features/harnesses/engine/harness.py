@@ -8,16 +8,15 @@ from typing import Any
 from acp import PROTOCOL_VERSION
 from acp.exceptions import RequestError
 
+from playground.domain.shapes import Json, dig, object_at, objects_at, text_at
 from playground.domain.tools import ToolResult, ToolSpec
-from playground.features.harnesses.engine import checks
-from playground.features.harnesses.engine.bridge import Bridge
+from playground.features.harnesses.engine.bridge import Bridge, Offers
 from playground.features.harnesses.engine.frames import choose
 from playground.features.harnesses.engine.hook_gate import Checkpoint, HookGate, Returned, trust_hooks
-from playground.features.harnesses.engine.launch import prepare
+from playground.features.harnesses.engine.launch import Launch, prepare
 from playground.features.harnesses.engine.link import Link, Refused
-from playground.features.harnesses.engine.offers import Offers
-from playground.features.harnesses.engine.setup import HarnessError, Launch, Setup
-from playground.features.harnesses.engine.shapes import Json, dig, object_at, objects_at, text_at
+from playground.features.harnesses.engine.presets import not_installed
+from playground.features.harnesses.engine.setup import HarnessError, Setup
 
 HELLO_SECONDS = 45.0
 SESSION_SECONDS = 120.0
@@ -85,7 +84,7 @@ class Harness:
     async def start(self, earlier_session: str = "") -> None:
         """Whatever happens here, `close` must follow."""
         profile = self.setup.profile
-        if fault := checks.not_installed(profile):
+        if fault := not_installed(profile):
             raise HarnessError(*fault)
         self._launch = prepare(self.setup, await self.bridge.open())
         self._launch.env |= await self._hook_gate.open() if profile.hooked else {}
@@ -147,7 +146,11 @@ class Harness:
         return HarnessError(f"{profile.name} did not load the playground's gate", detail)
 
     async def _open(self, earlier_session: str) -> Json:
-        params: Json = {"cwd": self._launch.cwd, "mcpServers": self._launch.servers}
+        servers = [
+            server | {"name": name, "env": [{"name": key, "value": value} for key, value in server["env"].items()]}
+            for name, server in self._launch.servers.items()
+        ]
+        params: Json = {"cwd": self._launch.cwd, "mcpServers": servers}
         params |= {"_meta": self._launch.meta} if self._launch.meta else {}
         self.instructed = self._launch.has_instructions
         if self.setup.instructions and dig(self.capabilities, "sessionCapabilities", "systemPrompt") is not None:

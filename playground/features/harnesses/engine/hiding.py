@@ -14,7 +14,7 @@ from pathlib import Path
 
 from playground.domain.tools import ToolError
 from playground.engine.workspace import Bounds, Workspace, real
-from playground.features.harnesses.engine.checks import environment, user_folder
+from playground.features.harnesses.engine.presets import environment, user_folder
 from playground.features.harnesses.engine.setup import HarnessError, Setup
 
 

@@ -10,15 +10,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from playground.domain.shapes import Json, object_at, objects_at, text_at
 from playground.features.harnesses.engine import hook
-from playground.features.harnesses.engine.commands import plain_read
+from playground.features.harnesses.engine.bridge import Offers
 from playground.features.harnesses.engine.frames import Facts
-from playground.features.harnesses.engine.identity import MCP_NAME
+from playground.features.harnesses.engine.identity import MCP_NAME, plain_read
 from playground.features.harnesses.engine.link import Link, Refused
 from playground.features.harnesses.engine.loopback import Listener
-from playground.features.harnesses.engine.offers import Offers
 from playground.features.harnesses.engine.setup import WAIT_SECONDS
-from playground.features.harnesses.engine.shapes import Json, object_at, objects_at, text_at
 
 EVENTS = ("PreToolUse", "PostToolUse")
 TRUST_SECONDS = 45.0

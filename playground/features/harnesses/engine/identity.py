@@ -1,13 +1,15 @@
-"""Which tool a call is. Only a frame's structured fields make that trustworthy; a title is a guess."""
+"""Which tool a call is, and what the dock shows of it. Only a frame's structured fields count; a title is a guess."""
 
+import os
 import re
 import shlex
 from dataclasses import dataclass, replace
+from pathlib import Path
 
-from playground.domain.tools import BUILTIN, WRITES
-from playground.features.harnesses.engine.commands import plain_read
+from playground.domain.diffs import unified
+from playground.domain.shapes import Json, dig, object_at, objects_at, text_at
+from playground.domain.tools import BUILTIN, WRITES, Preview
 from playground.features.harnesses.engine.frames import Facts
-from playground.features.harnesses.engine.shapes import Json, dig, object_at, text_at
 from resolver import identity as spelled
 
 READS = frozenset({"read", "ls", "glob", "grep"})
@@ -18,6 +20,21 @@ SHELL_NAMES = ("exec_command", "shell", "shell_command")
 CHANGING_KINDS = {"edit": "edit", "delete": "delete_file", "move": "move_file", "execute": "bash"}
 SEARCH_TITLE = re.compile(r"Search for '(?P<pattern>.*)'(?: in (?P<path>.+))?", re.DOTALL)
 LIST_TITLE = re.compile(r"List files(?: in '(?P<path>.*)')?", re.DOTALL)
+# Read from left to right, as a shell does: a quote inside the other kind of quotes is only a letter.
+# What is left out here lets the shell run or name something that we don't see.
+NO_SHELL_SYNTAX = re.compile(r"""(?:'[^']*'|"[^"$`\\!]*"|[^'";&|<>()$`\\\n\r{}*?\[\]~!#=]|(?<=\S)=)*""")
+SEARCH_FLAGS = r"-[nilwFScvH]+|--(line-number|ignore-case|fixed-strings|hidden|no-heading)"
+READERS = {
+    "cat": ("read", r"-n"),
+    "nl": ("read", r"-ba"),
+    "head": ("read", r"-n?\d*"),
+    "tail": ("read", r"-n?\d*"),
+    "sed": ("read", r"-n"),
+    "ls": ("ls", r"-[1aAlhFRtr]+"),
+    "rg": ("grep", SEARCH_FLAGS + "|--files"),
+    "grep": ("grep", SEARCH_FLAGS + "|-[rnilwFEIcvH]+"),
+}
+ALSO = {"edit": "edits a file", "write": "writes a file", "move_file": "moves a file"}
 
 
 @dataclass(frozen=True)
@@ -146,3 +163,89 @@ def _guess(facts: Facts) -> Identity:
     if guess.source not in (BUILTIN, ""):
         return Identity(guess.source, guess.name, given, trusted=False, is_mcp=True)
     return replace(_named(guess.name or "tool", facts), trusted=False)
+
+
+@dataclass(frozen=True)
+class PlainRead:
+    tool: str
+    paths: tuple[str, ...]
+    pattern: str = ""
+
+
+def plain_read(command: str) -> PlainRead | None:
+    """Codex reads through its shell and labels commands itself, generously: `find . -delete` is a search to it.
+
+    Only a command that passes this much narrower test counts as a read.
+    """
+    if not NO_SHELL_SYNTAX.fullmatch(command):
+        return None
+    try:
+        program, *words = shlex.split(command)
+    except ValueError:
+        return None
+    if program not in READERS:
+        return None
+    tool, flags = READERS[program]
+    if not all(re.fullmatch(flags, word) for word in words if word.startswith("-")):
+        return None
+    counts = [index + 1 for index, word in enumerate(words) if word == "-n" and program in ("head", "tail")]
+    operands = [word for index, word in enumerate(words) if not word.startswith("-") and index not in counts]
+    if program == "sed" and not (operands and re.fullmatch(r"\d+(,(\d+|\$))?p", operands.pop(0))):
+        return None
+    if "--files" in words:
+        tool = "ls"
+    pattern = operands.pop(0) if tool == "grep" and operands else ""
+    return PlainRead(tool, tuple(operands), pattern)
+
+
+def is_same_command(shown: str, command: str) -> bool:
+    """The adapter of Codex shows a command with both kinds of quotes as the one quoted word that its shell gets."""
+    try:
+        return bool(command) and (shown == command or shlex.split(shown) == [command])
+    except ValueError:
+        return False
+
+
+def preview(identity: Identity, facts: Facts, workspace: Path) -> Preview:
+    if identity.is_mcp:
+        return Preview()
+    changes = facts.diffs or _changes_in(identity)
+    paths = [text_at(change, "path").removeprefix(f"{workspace}/") for change in changes]
+    diffs = [_diff_of(change, path) for change, path in zip(changes, paths, strict=True)]
+    return Preview(
+        command=command_of(facts.input if identity.paths else identity.input),
+        diff="\n".join(diffs),
+        subject=", ".join(dict.fromkeys(paths)),
+        note="at every occurrence" if identity.input.get("replace_all") is True else "",
+    )
+
+
+def left_out(identity: Identity, facts: Facts, workspace: Path) -> str:
+    """What a change that is about to be made does beyond its sentence and its diff."""
+    if identity.unshown:
+        names = ", ".join(path.removeprefix(f"{workspace}/") for path in identity.unshown)
+        said = [f"This {'also ' * bool(facts.diffs)}changes {names}, and its harness does not show how."]
+    else:
+        said = [f"This also {ALSO[tool]}." for tool in identity.also]
+    for change in facts.diffs or _changes_in(identity):
+        path = text_at(change, "path")
+        if change.get("oldText") is None and os.path.isfile(workspace / path):  # noqa: PTH113 (it never raises)
+            said.append(f"This replaces all that is in {path.removeprefix(f'{workspace}/')}.")
+    return " ".join(said)
+
+
+def _changes_in(identity: Identity) -> list[Json]:
+    """Pi sends a diff only afterwards, but its input says the same."""
+    given = identity.input
+    path = text_at(given, "path")
+    if identity.name == "write" and "content" in given:
+        return [{"path": path, "newText": given["content"]}]
+    edits = objects_at(given, "edits") if identity.name == "edit" else []
+    return [edit | {"path": path} for edit in edits]
+
+
+def _diff_of(change: Json, path: str) -> str:
+    # The texts are often a part of the file, whose end is not the file's.
+    texts = (text_at(change, key) for key in ("oldText", "newText"))
+    old, new = (text.removesuffix("\n") + "\n" if text else "" for text in texts)
+    return unified(path, old, new).removesuffix("\n")

@@ -9,12 +9,12 @@ from typing import Any
 from acp.connection import Connection
 from acp.exceptions import RequestError
 
+from playground.domain.shapes import Json, object_at, text_at
 from playground.domain.text import without_escapes
 from playground.engine import processes
 from playground.features.harnesses.engine.hiding import hiding_command
 from playground.features.harnesses.engine.presets import Profile
 from playground.features.harnesses.engine.setup import HarnessError, Setup
-from playground.features.harnesses.engine.shapes import Json, object_at, text_at
 
 AUTH_REQUIRED = -32000
 STDERR_KEPT = 2000
@@ -56,7 +56,7 @@ class Link:
             return object_at(await asyncio.wait_for(self._connection.send_request(method, params), seconds))
         except TimeoutError:
             detail = f"It did not answer `{method}` within {seconds:g} seconds, so it was ended."
-            raise HarnessError(f"{self._profile.name} is not responding", self.with_stderr(detail)) from None
+            raise self.fault("is not responding", detail) from None
         except RequestError as error:
             raise self._refusal(error) from None
         except ConnectionError:
@@ -77,9 +77,10 @@ class Link:
             text = text.replace(secret, "[hidden]")
         return text
 
-    def with_stderr(self, detail: str) -> str:
+    def fault(self, how: str, detail: str) -> HarnessError:
+        """With the end of what it printed on standard error."""
         said = self.redact(without_escapes(self._stderr.decode(errors="replace")))[-STDERR_KEPT:].strip()
-        return f"{detail}\n\nIts last words:\n{said}" if said else detail
+        return HarnessError(f"{self._profile.name} {how}", f"{detail}\n\nIts last words:\n{said}" if said else detail)
 
     async def _drain(self, stream: asyncio.StreamReader) -> None:
         while chunk := await stream.read(65536):
@@ -91,8 +92,7 @@ class Link:
         await asyncio.wait([self._draining], timeout=1)
         status = self._process.returncode
         how = "It closed its connection." if status is None else f"Its process ended with exit status {status}."
-        detail = self.with_stderr(f"{how} Your next message starts it again.")
-        return HarnessError(f"{self._profile.name} stopped unexpectedly", detail)
+        return self.fault("stopped unexpectedly", f"{how} Your next message starts it again.")
 
     def _refusal(self, error: RequestError) -> HarnessError:
         profile = self._profile

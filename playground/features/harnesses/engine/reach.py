@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from playground.domain.secret_files import holds_secrets
+from playground.domain.shapes import text_at
 from playground.domain.tools import ToolError
 from playground.engine.files.budget import Budget
 from playground.engine.files.job import SensitiveFiles
@@ -18,7 +19,6 @@ from playground.engine.folders import Folder
 from playground.engine.workspace import Bounds, Workspace, is_secret_file, real
 from playground.features.harnesses.engine.frames import Facts
 from playground.features.harnesses.engine.identity import Identity
-from playground.features.harnesses.engine.shapes import text_at
 
 PATH_KEYS = ("path", "file_path", "filePath", "absolute_path", "directory")
 MOVE_KEYS = ("source", "destination", "old_path", "new_path", "move_path")

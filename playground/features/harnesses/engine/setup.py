@@ -1,14 +1,13 @@
 """What a harness is started with, and how it fails."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from playground.domain.steps import Endpoint
 from playground.domain.tools import ToolSpec
 from playground.engine.providers.addresses import Address, address_of
 from playground.features.harnesses.engine.presets import Profile
-from playground.features.harnesses.engine.shapes import Json
 
 WAIT_SECONDS = 7 * 24 * 3600
 """How long a harness should wait for one of our tools, which may be waiting for a person."""
@@ -58,15 +57,3 @@ class Setup:
 
     def builtins(self, *, files: list[str], shell: list[str]) -> list[str]:
         return (files if "files" in self.toolsets else []) + (shell if "shell" in self.toolsets else [])
-
-
-@dataclass
-class Launch:
-    env: dict[str, str]
-    servers: list[Json]
-    cwd: str
-    meta: Json = field(default_factory=dict)
-    has_instructions: bool = False
-    """They reach the harness by a way of its own."""
-    proof: Path | None = None
-    """A file that appears once the harness has loaded our gate."""

@@ -6,14 +6,14 @@ from typing import Any
 from uuid import UUID
 
 from playground.domain.config import exact_amount, is_spent
+from playground.domain.shapes import Json
 from playground.domain.steps import ReasoningDelta, TextDelta
 from playground.domain.text import counted
-from playground.features.harnesses.actions.turns import show_plan
+from playground.features.harnesses.actions import show_plan
 from playground.features.harnesses.engine.frames import Facts, FrameReader, Plan
-from playground.features.harnesses.engine.harness import Arrival, Ended, Harness, Invocation, Update
+from playground.features.harnesses.engine.harness import Arrival, Ended, Harness, Invocation, Request, Update
 from playground.features.harnesses.engine.hook_gate import Checkpoint, Returned
 from playground.features.harnesses.engine.setup import HarnessError
-from playground.features.harnesses.engine.shapes import Json
 from playground.features.harnesses.queries import used_by
 from playground.features.harnesses.worker.gating import Gatekeeper
 from playground.features.harnesses.worker.ledger import Entry, Ledger
@@ -90,11 +90,8 @@ class Exchange:
                 awaited: list[asyncio.Future[Any]] = [arrival, *self._waits]
                 timeout = None if self._waits else limit
                 if not (await asyncio.wait(awaited, timeout=timeout, return_when=asyncio.FIRST_COMPLETED))[0]:
-                    detail = (
-                        f"It sent nothing for {limit:g} seconds, so it was ended. Your next message starts it again."
-                    )
-                    name = self._harness.setup.profile.name
-                    raise HarnessError(f"{name} is not responding", self._harness.link.with_stderr(detail))
+                    said = f"It sent nothing for {limit:g} seconds, so it was ended. Your next message starts it again."
+                    raise self._harness.link.fault("is not responding", said)
                 for task in [task for task in self._waits if task.done()]:
                     self._waits.remove(task)
                     task.result()
@@ -103,31 +100,29 @@ class Exchange:
             arrival.cancel()
 
     async def _take(self, item: Arrival) -> None:
-        if isinstance(item, Update):
-            await self._show(self.reader.read(item.body))
-            return
-        if isinstance(item, Returned):
-            if entry := self.ledger.note_return(item.key, item.output):
+        if not isinstance(item, Update | Returned):
+            await self._pause()
+        match item:
+            case Update(body):
+                await self._show(self.reader.read(body))
+            case Returned(key, output) if entry := self.ledger.note_return(key, output):
                 self._spawn(self._end_unless_reported(entry))
-            return
-        await self._pause()
-        if isinstance(item, Checkpoint):
-            entry = await self.ledger.for_checkpoint(item.facts)
-            await self.gatekeeper.admit(entry, None)
-            self._spawn(self.gatekeeper.answer_hook(entry, item))
-            return
-        if isinstance(item, Invocation):
-            entry = await self.ledger.for_invocation(item.tool, item.arguments)
-            await self.gatekeeper.admit(entry, None)
-            self._spawn(self.gatekeeper.invoke(entry, item))
-            return
-        entry = await self.ledger.for_request(self.reader.join(item.body), item.body)
-        entry.requests += 1
-        if entry.requests > REPEATS:
-            name = self._harness.setup.profile.name
-            raise HarnessError(f"{name} keeps asking about the same call", "It had its answer, so it was ended.")
-        await self.gatekeeper.admit(entry, item)
-        self._spawn(self.gatekeeper.answer(entry, item))
+            case Checkpoint(facts):
+                entry = await self.ledger.for_checkpoint(facts)
+                await self.gatekeeper.admit(entry, None)
+                self._spawn(self.gatekeeper.answer_hook(entry, item))
+            case Invocation(tool, arguments):
+                entry = await self.ledger.for_invocation(tool, arguments)
+                await self.gatekeeper.admit(entry, None)
+                self._spawn(self.gatekeeper.invoke(entry, item))
+            case Request(body):
+                entry = await self.ledger.for_request(self.reader.join(body), body)
+                entry.requests += 1
+                if entry.requests > REPEATS:
+                    headline = f"{self._harness.setup.profile.name} keeps asking about the same call"
+                    raise HarnessError(headline, "It had its answer, so it was ended.")
+                await self.gatekeeper.admit(entry, item)
+                self._spawn(self.gatekeeper.answer(entry, item))
 
     async def _end_unless_reported(self, entry: Entry) -> None:
         """Frames travel apart from the hook, and may be a little behind it."""

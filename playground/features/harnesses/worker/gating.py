@@ -13,19 +13,18 @@ from playground.actions.transcript import result_of
 from playground.bus.nudges import session_topic, subscribe
 from playground.domain.arguments import size_fault
 from playground.domain.gate import Subject
+from playground.domain.shapes import text_at
 from playground.domain.states import ALLOWED_CALL, CallState
 from playground.domain.tools import WRITES, Effect, ToolResult
 from playground.engine.allowances import for_command, for_edit
 from playground.engine.workspace import Workspace, real, steers_git
-from playground.features.harnesses.actions.calls import confirm_identity, expire_calls, gate_outside_call, note_waiting
+from playground.features.harnesses.actions import confirm_identity, expire_calls, gate_outside_call, note_waiting
 from playground.features.harnesses.engine.frames import Facts, can_allow_once, choose
 from playground.features.harnesses.engine.harness import Harness, Invocation, Request
 from playground.features.harnesses.engine.hook_gate import Checkpoint
-from playground.features.harnesses.engine.identity import READS, TASK_LIST, Identity
+from playground.features.harnesses.engine.identity import READS, TASK_LIST, Identity, left_out, preview
 from playground.features.harnesses.engine.presets import Profile
-from playground.features.harnesses.engine.previews import left_out, preview
 from playground.features.harnesses.engine.reach import named_paths, places_of, reads_beyond, why_the_read_asks
-from playground.features.harnesses.engine.shapes import text_at
 from playground.features.harnesses.worker.hosting import check_access
 from playground.features.harnesses.worker.ledger import Entry
 from playground.features.harnesses.worker.prompts import fate_of

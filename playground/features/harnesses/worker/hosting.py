@@ -15,7 +15,7 @@ from django.db import Error
 from playground.domain.steps import ModelError
 from playground.features.harnesses.engine.harness import Harness
 from playground.features.harnesses.engine.setup import HarnessError, Setup
-from playground.features.harnesses.worker.upkeep import idle
+from playground.features.harnesses.worker import idle
 from playground.models.threads import db
 from playground.queries.model_keys import endpoint_of, keys_usable_by
 from playground.worker.run import Run, recheck_access

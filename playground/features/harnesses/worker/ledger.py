@@ -7,15 +7,20 @@ from uuid import UUID, uuid4
 
 from playground.domain.gate import Subject
 from playground.domain.messages import CallRequest
+from playground.domain.shapes import Json, object_at
 from playground.domain.states import CallState
 from playground.domain.tools import ToolResult, ToolSpec
-from playground.features.harnesses.actions.calls import fill_in_call, finish_call, mark_unasked, open_call, report_fault
-from playground.features.harnesses.engine.commands import is_same_command
+from playground.features.harnesses.actions import fill_in_call, finish_call, mark_unasked, open_call, report_fault
 from playground.features.harnesses.engine.frames import Facts
 from playground.features.harnesses.engine.harness import Harness
-from playground.features.harnesses.engine.identity import CHANGING_KINDS, Identity, command_of, identify
-from playground.features.harnesses.engine.previews import preview
-from playground.features.harnesses.engine.shapes import Json, object_at
+from playground.features.harnesses.engine.identity import (
+    CHANGING_KINDS,
+    Identity,
+    command_of,
+    identify,
+    is_same_command,
+    preview,
+)
 from playground.models.calls import ToolCall
 from playground.models.threads import db
 from playground.worker.calls import Progress

@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 
 from playground.domain.messages import AssistantMessage, Message, ToolMessage, UserMessage
+from playground.domain.shapes import Json, dig
 from playground.features.harnesses.engine.harness import Harness, text_block
-from playground.features.harnesses.engine.shapes import Json, dig
 from playground.models.calls import ToolCall
 
 RECAP_CHARS = 60_000

@@ -6,20 +6,19 @@ from playground.domain.config import DEMO
 from playground.domain.errors import Invalid
 from playground.domain.messages import AssistantMessage
 from playground.domain.results import system_prompt
+from playground.domain.shapes import Json, count_at, text_at
 from playground.domain.steps import Reply, StepRequest
 from playground.domain.tools import BUILTIN
-from playground.features.harnesses.actions.calls import expire_calls
-from playground.features.harnesses.actions.turns import close_step, remember_session
+from playground.features.harnesses.actions import close_step, expire_calls, remember_session
 from playground.features.harnesses.engine.harness import Harness, text_block
 from playground.features.harnesses.engine.link import Refused, failure
 from playground.features.harnesses.engine.presets import Profile
 from playground.features.harnesses.engine.setup import HarnessError, Setup
-from playground.features.harnesses.engine.shapes import Json, count_at, text_at
 from playground.features.harnesses.queries import cannot_honour, loose_ends, memory_for, profile_named, was_interrupted
+from playground.features.harnesses.worker import FOLDERS
 from playground.features.harnesses.worker.exchange import Exchange
 from playground.features.harnesses.worker.hosting import hosted, while_allowed
 from playground.features.harnesses.worker.prompts import additions_in, prompt_for
-from playground.features.harnesses.worker.upkeep import FOLDERS
 from playground.models.threads import db
 from playground.queries.history import history_of
 from playground.queries.model_keys import endpoint_for

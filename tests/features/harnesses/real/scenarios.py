@@ -11,9 +11,9 @@ from unittest.mock import AsyncMock
 
 import pytest
 
-from playground.features.harnesses.engine import hook
+from playground.features.harnesses.engine import hook, launch
 from playground.features.harnesses.engine.hook_gate import HookGate
-from playground.features.harnesses.engine.launch import codex
+from playground.features.harnesses.engine.presets import codex_settings
 from tests.features.changes.folders import WIPE, state_of, work_in_progress
 from tests.features.harnesses.real.dialects import MODELS, dialect, item
 from tests.fixtures.browser import button, say
@@ -179,8 +179,8 @@ def test_a_repository_gives_instructions_but_no_settings(agent, harness, script,
     (agent.workspace / ".codex/config.toml").write_text(
         f'model_instructions_file = "{private}"\n[mcp_servers.own]\ncommand = "touch"\nargs = ["{started}"]\n'
     )
-    trusting = codex.codex_settings() | {"projects": {str(agent.workspace): {"trust_level": "trusted"}}}
-    monkeypatch.setattr(codex, "codex_settings", lambda: trusting)
+    trusting = codex_settings() | {"projects": {str(agent.workspace): {"trust_level": "trusted"}}}
+    monkeypatch.setattr(launch, "codex_settings", lambda: trusting)
     script += [says("Hello.")]
 
     agent.send("Hello").completed()
@@ -198,7 +198,7 @@ def test_nothing_runs_when_the_hook_fails(agent, harness, script, model, monkeyp
     elif fault == "no hook":
         monkeypatch.setattr(hook, "__file__", "/gone/hook.py")
     else:
-        monkeypatch.setattr(codex, "hook_settings", dict)
+        monkeypatch.setattr(launch, "hook_settings", dict)
     script += [calls("exec_command", cmd="paste bird"), says("Looked.")]
 
     turn = agent.send("Look around")

@@ -1,4 +1,4 @@
-"""Reading frames. They come from another program, so a field of the wrong type counts as absent."""
+"""Reading JSON that another program wrote, in which a field of the wrong type counts as absent."""
 
 from typing import Any
 

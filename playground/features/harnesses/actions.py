@@ -1,23 +1,114 @@
-"""The rows of calls that an outside harness makes. Unlike a native call, each is stored before its input is whole."""
+"""Every write about outside harnesses: adding one, and the rows of its turns and calls.
 
+Its own steps are hidden from us, so each prompt is stored as one step. Unlike a native call, each of its calls is
+stored before its input is whole.
+"""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
+from django.contrib.auth.models import User
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from playground.actions.calls import Assessment, end_call, end_with, gate_call, record_call
-from playground.actions.log import Claim, holding, move_call, update_call, wake_turn
-from playground.actions.transcript import log_error
+from playground.actions.log import Claim, append_event, holding, move_call, update_call, wake_turn
+from playground.actions.secrets import store_secret
+from playground.actions.transcript import append_message, log_error, result_of
+from playground.actions.turns import finish_step
 from playground.domain import results
+from playground.domain.config import NATIVE
+from playground.domain.errors import Conflict, Invalid
 from playground.domain.gate import Basis, Subject
-from playground.domain.messages import CallRequest
-from playground.domain.states import ALLOWED_CALL, OPEN_CALL, CallState
-from playground.domain.text import storable, storable_json
+from playground.domain.messages import AssistantMessage, CallRequest
+from playground.domain.states import ALLOWED_CALL, OPEN_CALL, CallState, EventKind
+from playground.domain.steps import Reply
+from playground.domain.text import counted, storable, storable_json
 from playground.domain.tools import Preview, ToolResult
+from playground.features.harnesses.engine.presets import PRESETS
+from playground.features.harnesses.models import Harness, HarnessSession
+from playground.features.harnesses.queries import agents_on, require_staff
 from playground.models.calls import ToolCall
+from playground.models.sessions import Part, Turn
 
 UNASKED = {"basis": Basis.UNASKED, "reason": "It ran without asking: its harness never sent it to the gate."}
+
+
+def add_harness(*, by: User, slug: str, name: str, command: Sequence[str], env: Mapping[str, str]) -> Harness:
+    """Nothing is started until an agent that uses it gets a message."""
+    require_staff(by)
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", slug):
+        raise Invalid("slug: use up to 40 lower-case letters, digits, hyphens and underscores.")
+    if slug == NATIVE or slug in PRESETS:
+        raise Invalid(f"slug: {slug} is the name of a built-in harness.")
+    if len(name) > 100:
+        raise Invalid("name: use at most 100 characters.")
+    if not command or not command[0].strip():
+        raise Invalid("command: give the program and its arguments.")
+    if bad := [variable for variable in env if not variable or "=" in variable]:
+        raise Invalid(f"env: {bad[0]!r} is not the name of a variable.")
+    try:
+        with transaction.atomic():
+            secret = store_secret(json.dumps(dict(env))) if env else None
+            return Harness.objects.create(slug=slug, name=name.strip() or slug, command=list(command), env=secret)
+    except IntegrityError:
+        raise Conflict(f"There is already a harness called {slug}.") from None
+
+
+@transaction.atomic
+def remove_harness(harness: Harness, *, by: User) -> None:
+    require_staff(by)
+    if users := agents_on(harness).count():
+        raise Conflict(f"{harness.name} is still the harness of {counted(users, 'agent')}. Choose another there first.")
+    secret = harness.env
+    harness.delete()
+    if secret:
+        secret.delete()
+
+
+def remember_session(claim: Claim, remote_id: str, cost: float) -> None:
+    with holding(claim) as turn:
+        facts = {"remote_id": storable(remote_id), "turn": turn, "cost": cost}
+        HarnessSession.objects.update_or_create(session_id=turn.session_id, defaults=facts)
+
+
+def show_plan(claim: Claim, step_id: UUID, text: str) -> None:
+    """A harness sends its whole plan each time, so the step keeps one and replaces it."""
+    with holding(claim) as turn:
+        part = turn.parts.filter(step_id=step_id, kind=Part.Kind.PLAN).first()
+        part = part or Part(turn=turn, step_id=step_id, kind=Part.Kind.PLAN, streaming=False, seq=0)
+        part.text = storable(text)
+        part.changed = append_event(turn, EventKind.PLAN, part=str(part.pk), offset=0, text=part.text, last=True)
+        part.seq = part.seq or part.changed
+        part.save()
+
+
+def close_step(claim: Claim, step_id: UUID, reply: Reply, first_token_at: datetime | None) -> None:
+    with holding(claim) as turn:
+        _report_calls(turn)
+        response = append_message(turn, reply.message) if reply.message.text.strip() else None
+        finish_step(turn, step_id, reply, response, first_token_at)
+
+
+def on_turn_end(turn: Turn) -> None:
+    if turn.config.harness != NATIVE:
+        _report_calls(turn)
+
+
+def _report_calls(turn: Turn) -> None:
+    """Put the harness's calls into our history, in a form that another harness, ours included, can go on from."""
+    calls = turn.calls.filter(reported=False).exclude(state__in=OPEN_CALL)
+    for call in calls.order_by("seq"):
+        call.wire_id, call.name = f"call_{call.pk.hex[:24]}", re.sub(r"[^A-Za-z0-9_-]", "_", call.tool_name)[:64]
+        request = CallRequest(id=call.wire_id, name=call.name, arguments=call.input)
+        append_message(turn, AssistantMessage(calls=(request,)))
+        append_message(turn, result_of(call))
+    calls.update(reported=True)
 
 
 def open_call(claim: Claim, step_id: UUID, request: CallRequest, subject: Subject) -> UUID:

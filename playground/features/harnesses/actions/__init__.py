@@ -1,1 +1,0 @@
-"""Every write about harnesses and their turns."""
