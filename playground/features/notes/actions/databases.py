@@ -11,10 +11,9 @@ from playground.features.notes.actions.pages import create_note, update_note
 from playground.features.notes.actions.properties import create_property
 from playground.features.notes.actions.writing import index_rows, next_position, touch, writing
 from playground.features.notes.domain.coercion import changed_cells
-from playground.features.notes.domain.errors import Stale
 from playground.features.notes.domain.ids import new_id
 from playground.features.notes.domain.properties import ONE_OPTION, find_column
-from playground.features.notes.domain.text import fingerprint, fold, label, quoted
+from playground.features.notes.domain.text import fold, label, quoted
 from playground.features.notes.models import DatabaseRow, DatabaseView, Note, NoteSearchEntry
 from playground.features.notes.queries.databases import columns_of
 from playground.features.notes.queries.finding import database_of, row_of, view_of, views_of
@@ -98,15 +97,6 @@ def create_row(owner: User, database: str, values: Mapping[str, Any]) -> Databas
 def update_row(owner: User, database: str, row: str, values: Mapping[str, Any]) -> DatabaseRow:
     with writing(owner):
         return _write(row_of(database_of(owner, database), row), values)
-
-
-def set_cell(owner: User, database: str, row: str, prop: str, value: Any, *, seen: str | None) -> DatabaseRow:
-    """`seen` is the fingerprint of the value that the editor began from."""
-    with writing(owner):
-        found = row_of(database_of(owner, database), row)
-        if seen is not None and seen != fingerprint(found.cells.get(prop)):
-            raise Stale("This cell changed while you were editing it. Save again to replace it with your value.")
-        return _write(found, {prop: value})
 
 
 def trash_row(owner: User, database: str, row: str) -> DatabaseRow:

@@ -6,10 +6,9 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from playground.domain.errors import Invalid, TooLarge
+from playground.domain.errors import Conflict, Invalid, TooLarge
 from playground.features.notes.actions.writing import save_note, touch, writing
 from playground.features.notes.domain.blocks import BLOCK_LIMIT, PAGE_LIMIT, Chart, Checklist, Content, changed_block
-from playground.features.notes.domain.errors import Stale
 from playground.features.notes.domain.ids import new_id
 from playground.features.notes.domain.text import TITLE_LIMIT, clean, fingerprint, fold, label, quoted
 from playground.features.notes.domain.writing import markdown_of
@@ -93,13 +92,10 @@ def add_blocks(owner: User, page: str, contents: Sequence[Content], *, after: st
         return added
 
 
-def update_block(owner: User, page: str, block: str, changes: Mapping[str, Any], *, seen: str | None = None) -> Block:
-    """`seen` is the fingerprint of the fields that the editor began from."""
+def update_block(owner: User, page: str, block: str, changes: Mapping[str, Any]) -> Block:
     with writing(owner):
         note = page_of(owner, page)
         found = block_of(note, block)
-        if seen is not None and seen != fingerprint(found.fields):
-            raise Stale("This block changed while you were editing it. Save again to replace it with your version.")
         found.fields = _stored(owner, changed_block(found.content, changes))
         found.save()
         save_page(note)
@@ -111,7 +107,7 @@ def check_task(owner: User, page: str, block: str, place: int, checked: bool, *,
     with writing(owner):
         content = block_of(page_of(owner, page), block).content
         if not isinstance(content, Checklist) or seen != fingerprint([task.text for task in content.items]):
-            raise Stale("This checklist has changed. Reload the page to see it as it is now.")
+            raise Conflict("This checklist has changed. Reload the page to see it as it is now.")
         items = [{"text": t.text, "checked": checked if n == place else t.checked} for n, t in enumerate(content.items)]
         return update_block(owner, page, block, {"items": items})
 

@@ -13,7 +13,7 @@ from playground.domain.errors import Invalid
 from playground.domain.text import counted
 from playground.features.notes.actions.writing import index_all_rows, is_untouched, next_position, save_note, writing
 from playground.features.notes.domain.coercion import find_option
-from playground.features.notes.domain.errors import Duplicate
+from playground.features.notes.domain.errors import Unfit
 from playground.features.notes.domain.ids import new_id
 from playground.features.notes.domain.properties import DEFAULT_STATUSES, PROPERTY_LIMIT, Column, find_column
 from playground.features.notes.domain.schema import converted, retyped, with_options, with_renamed_options
@@ -140,7 +140,8 @@ def check_property_fits(prop: Property) -> None:
     if len(others) >= PROPERTY_LIMIT:
         raise Invalid(f"A database can have at most {PROPERTY_LIMIT} properties.")
     if any(fold(other.name) == fold(prop.name) for other in others):
-        raise Duplicate(f"This database already has a property called {quoted(prop.name)}.")
+        hint = "Use it as it is, or change it with update_property."
+        raise Unfit(f"This database already has a property called {quoted(prop.name)}.", hint)
 
 
 def _find(database: Note, reference: str) -> Property:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from playground.domain.errors import Invalid
+from playground.features.notes.domain.errors import Unfit
 from playground.features.notes.domain.text import clean, clip, one_line, quoted
 
 PAGE_LIMIT = 500_000
@@ -152,7 +153,8 @@ def parse_block(fields: Mapping[str, Any]) -> Content:
     try:
         return KINDS[kind].model_validate(fields)
     except ValidationError as error:
-        raise BadBlock(kind, "; ".join(_fault(fault["loc"], fault["msg"]) for fault in error.errors()[:5])) from None
+        faults = "; ".join(_fault(fault["loc"], fault["msg"]) for fault in error.errors()[:5])
+        raise Unfit(f"This {kind} block can't be saved ({faults}).", f"A {kind} block takes {FIELDS[kind]}.") from None
 
 
 def _fault(place: tuple[int | str, ...], message: str) -> str:
@@ -160,12 +162,6 @@ def _fault(place: tuple[int | str, ...], message: str) -> str:
     if "at least 1 " in message:
         message = "can't be empty"
     return f"{clip('.'.join(map(str, place)), 60)}: {message}" if place else message
-
-
-class BadBlock(Invalid):
-    def __init__(self, kind: str, faults: str) -> None:
-        super().__init__(f"This {kind} block can't be saved ({faults}).")
-        self.kind = kind
 
 
 def changed_block(content: Content, changes: Mapping[str, Any]) -> Content:

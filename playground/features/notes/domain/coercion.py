@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from playground.domain.errors import Invalid, Refusal
 from playground.features.notes.domain.dates import parse_date
-from playground.features.notes.domain.errors import Missing, UnknownOption
+from playground.features.notes.domain.errors import Hinted, Missing, Unfit, call
 from playground.features.notes.domain.numbers import parse_number, parse_rating
 from playground.features.notes.domain.properties import CELL_LIMIT, ONE_OPTION, SHAPES, Cells, Column, find_column
 from playground.features.notes.domain.text import clean, clip, fold, quoted
@@ -18,17 +18,11 @@ FALSE = {"false", "no", "n", "off", "0", "unchecked"}
 FAULTS_SHOWN = 10
 
 
-class BadCells(Invalid):
-    """Every fault of one write, so that a single retry can mend them all."""
-
-    def __init__(self, faults: Sequence[Refusal]) -> None:
-        self.faults = faults[:FAULTS_SHOWN]
-        more = [f"{len(faults) - FAULTS_SHOWN} more values have faults."] if len(faults) > FAULTS_SHOWN else []
-        super().__init__(" ".join([*map(str, self.faults), *more]))
-
-
 def changed_cells(columns: Sequence[Column], cells: Cells, values: Mapping[str, Any]) -> Cells:
-    """The cells with these values (keyed by a property's name or id) written in: all of them, or none."""
+    """The cells with these values (keyed by a property's name or id) written in: all of them, or none.
+
+    The refusal names every fault, so that a single retry can mend them all.
+    """
     changes: Cells = {}
     faults: list[Refusal] = []
     for reference, value in values.items():
@@ -42,7 +36,10 @@ def changed_cells(columns: Sequence[Column], cells: Cells, values: Mapping[str, 
         except (Invalid, Missing) as fault:
             faults.append(fault)
     if faults:
-        raise BadCells(faults)
+        shown = faults[:FAULTS_SHOWN]
+        more = [f"{len(faults) - FAULTS_SHOWN} more values have faults."] if len(faults) > FAULTS_SHOWN else []
+        hints = dict.fromkeys(fault.hint for fault in shown if isinstance(fault, Hinted))
+        raise Unfit(" ".join([*map(str, shown), *more]), " ".join(hints))
     return {key: stored for key, stored in (cells | changes).items() if stored is not None}
 
 
@@ -74,9 +71,9 @@ def find_option(column: Column, value: Any) -> str:
             return option
     labels = clip(", ".join(map(quoted, column.options.values())), 400)
     known = f"Its {len(column.options)} options: {labels}." if labels else "It has no options yet."
-    raise UnknownOption(
-        f"{column.name} has no option {quoted(value)}. {known}", database=column.database, prop=column.id
-    )
+    listing = call("describe_database", database=column.database, property=column.id)
+    hint = f"Call {listing} for all its options, or add one with update_property's add_options."
+    raise Unfit(f"{column.name} has no option {quoted(value)}. {known}", hint)
 
 
 def _options(column: Column, value: Any) -> list[str]:

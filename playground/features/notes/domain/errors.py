@@ -1,39 +1,37 @@
-"""Refusals that say what was lacking. They name no tool: people see them too, and the toolset adds its pointers."""
+"""Refusals that come with a hint: the call that has the answer. People see the message, and a model both."""
 
-from playground.domain.errors import Conflict, Invalid, NotFound
+from typing import Any
+
+from playground.domain.errors import Invalid, NotFound, Refusal
 
 
-class Missing(NotFound):
-    """`within` is the id of the page or database that was looked in."""
-
-    def __init__(
-        self, message: str, *, kind: str, reference: str, within: str = "", is_other_kind: bool = False
-    ) -> None:
+class Hinted(Refusal):
+    def __init__(self, message: str, hint: str) -> None:
         super().__init__(message)
-        self.kind = kind
-        self.reference = reference
-        self.within = within
-        self.is_other_kind = is_other_kind
+        self.hint = hint
 
 
-class Trashed(NotFound):
+class Unfit(Hinted, Invalid):
+    pass
+
+
+class Missing(Hinted, NotFound):
+    pass
+
+
+class Trashed(Hinted, NotFound):
     """`restored_with` is the id of the item in the trash that brings it back."""
 
     def __init__(self, what: str, restored_with: str) -> None:
-        super().__init__(f"{what} is in the trash.")
+        hint = "No tool can restore it: ask the user to, from the trash in Notes."
+        super().__init__(f"{what} is in the trash.", hint)
         self.restored_with = restored_with
 
 
-class UnknownOption(Invalid):
-    def __init__(self, message: str, *, database: str, prop: str) -> None:
-        super().__init__(message)
-        self.database = database
-        self.prop = prop
+def explained(refusal: Refusal) -> str:
+    return f"{refusal} {refusal.hint}".strip() if isinstance(refusal, Hinted) else str(refusal)
 
 
-class Stale(Conflict):
-    """It changed after the editor was opened."""
-
-
-class Duplicate(Invalid):
-    """A property of that name is already there."""
+def call(tool: str, **arguments: Any) -> str:
+    """A call that a model can copy."""
+    return f"{tool}({', '.join(f'{name}={value!r}' for name, value in arguments.items() if value is not None)})"

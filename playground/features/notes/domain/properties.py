@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from playground.features.notes.domain.errors import Missing
+from playground.features.notes.domain.errors import Missing, call
 from playground.features.notes.domain.text import fold, quoted
 
 PROPERTY_LIMIT = 50
@@ -93,9 +93,9 @@ def find_column(columns: Sequence[Column], reference: str) -> Column:
     wanted = fold(reference)
     found = [column for column in columns if column.id == wanted] or [c for c in columns if fold(c.name) == wanted]
     if not found:
-        within = columns[0].database if columns else ""
-        message = f"This database has no property {quoted(reference)}."
-        raise Missing(message, kind="property", reference=reference, within=within)
+        listing = call("describe_database", database=columns[0].database if columns else "")
+        hint = f"Call {listing} for every property's name, id and type."
+        raise Missing(f"This database has no property {quoted(reference)}.", hint)
     return found[0]
 
 

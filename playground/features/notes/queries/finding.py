@@ -3,10 +3,9 @@
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
-from playground.domain.errors import Invalid
-from playground.features.notes.domain.errors import Missing, Trashed
-from playground.features.notes.domain.ids import kind_of
-from playground.features.notes.domain.text import fold, quoted
+from playground.features.notes.domain.errors import Missing, Trashed, call
+from playground.features.notes.domain.ids import PREFIXES, kind_of
+from playground.features.notes.domain.text import clip, fold, quoted
 from playground.features.notes.models import Block, DatabaseRow, DatabaseView, Note
 
 ANY = "page or database"
@@ -25,17 +24,29 @@ def note_of(owner: User, reference: str, kind: str = ANY) -> Note:
         named = notes_of(owner).filter(folded_title=wanted).order_by("created_at")
         found = list((named if kind == ANY else named.filter(kind=kind))[:6]) or list(named[:1])
     if not found:
-        raise Missing(f"There is no {kind} {quoted(reference)}.", kind=kind, reference=wanted)
+        raise Missing(f"There is no {kind} {quoted(reference)}.", _way_to_find(wanted, kind))
     if len(found) > 1:
         ids = ", ".join(note.id for note in found[:5]) + (" and more" if len(found) > 5 else "")
-        raise Missing(f"More than one {kind} is called {quoted(reference)}: {ids}.", kind=kind, reference=wanted)
+        raise Missing(f"More than one {kind} is called {quoted(reference)}: {ids}.", _way_to_find(wanted, kind))
     note = found[0]
     if note.trashed_at:
         raise Trashed(f"The {note.kind} {quoted(note.title)}", note.trashed_with)
     if kind not in (ANY, note.kind):
-        message = f"{quoted(note.title)} is a {note.kind}, not a {kind}."
-        raise Missing(message, kind=kind, reference=note.id, is_other_kind=True)
+        raise Missing(f"{quoted(note.title)} is a {note.kind}, not a {kind}.", f"Call {reader_of(note)} to read it.")
     return note
+
+
+def _way_to_find(reference: str, kind: str) -> str:
+    is_made_up_id = reference.startswith(tuple(f"{prefix}_" for prefix in PREFIXES.values()))
+    if is_made_up_id or not any(map(str.isalnum, reference)):
+        misplaced = f"That is the id of a {given}. " if (given := kind_of(reference)) and given not in kind else ""
+        return f"{misplaced}Call list_pages() for the pages and databases and their ids."
+    by_words = call("search_notes", query=clip(reference, 200))
+    return f"Call {by_words} to find its id, or list_pages() to see what there is."
+
+
+def reader_of(note: Note) -> str:
+    return call("read_page" if note.kind == Note.Kind.PAGE else "describe_database", **{note.kind: note.id})
 
 
 def page_of(owner: User, reference: str) -> Note:
@@ -49,8 +60,8 @@ def database_of(owner: User, reference: str) -> Note:
 def block_of(page: Note, reference: str) -> Block:
     block = page.blocks.filter(pk=fold(reference)).first()
     if block is None:
-        message = f"{quoted(page.title)} has no block {quoted(reference)}."
-        raise Missing(message, kind="block", reference=reference, within=page.id)
+        hint = f"Call {call('inspect_page_structure', page=page.id)} for the blocks and their ids."
+        raise Missing(f"{quoted(page.title)} has no block {quoted(reference)}.", hint)
     if block.trashed_at:
         raise Trashed("That block", block.id)
     return block
@@ -59,8 +70,8 @@ def block_of(page: Note, reference: str) -> Block:
 def row_of(database: Note, reference: str) -> DatabaseRow:
     row = database.rows.filter(pk=fold(reference)).first()
     if row is None:
-        message = f"{quoted(database.title)} has no row with the id {quoted(reference)}."
-        raise Missing(message, kind="row", reference=reference, within=database.id)
+        hint = f"Call {reader_of(database)} for the rows and their ids."
+        raise Missing(f"{quoted(database.title)} has no row with the id {quoted(reference)}.", hint)
     if row.trashed_at:
         raise Trashed("That row", row.id)
     return row
@@ -74,10 +85,5 @@ def view_of(database: Note, reference: str) -> DatabaseView:
     for view in views_of(database):
         if fold(reference) in (view.id, fold(view.name)):
             return view
-    message = f"{quoted(database.title)} has no view {quoted(reference)}."
-    raise Missing(message, kind="view", reference=reference, within=database.id)
-
-
-def check_offset(offset: int, total: int) -> None:
-    if offset and offset >= total:
-        raise Invalid(f"The offset {offset:,} is past the end: the total is {total:,}. Use an offset below that.")
+    hint = f"Call {call('list_db_views', database=database.id)} for the views."
+    raise Missing(f"{quoted(database.title)} has no view {quoted(reference)}.", hint)

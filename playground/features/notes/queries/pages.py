@@ -14,7 +14,7 @@ from playground.features.notes.domain.text import quoted
 from playground.features.notes.domain.writing import document_of
 from playground.features.notes.models import Block, DatabaseRow, Note
 from playground.features.notes.queries.databases import columns_of, rows_of
-from playground.features.notes.queries.finding import database_of
+from playground.features.notes.queries.finding import database_of, notes_of
 
 
 def blocks_in(page: Note) -> list[Block]:
@@ -37,8 +37,9 @@ def chart_sources(owner: User, chart: Chart) -> tuple[Note, Column, Column | Non
 def chart_series(owner: User, chart: Chart) -> Series:
     try:
         database, group, value = chart_sources(owner, chart)
-    except Missing as missing:
-        return Series(problem=f"The {missing.kind} that this chart shows has been deleted.")
+    except Missing:
+        lost = "property" if notes_of(owner).filter(pk=chart.database).exists() else "database"
+        return Series(problem=f"The {lost} that this chart shows has been deleted.")
     except Refusal as refusal:
         return Series(problem=str(refusal))
     return series_of(database.title, rows_of(database).values_list("cells", flat=True), group, chart.measure, value)

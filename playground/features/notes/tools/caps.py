@@ -3,8 +3,9 @@
 import json
 from typing import Any
 
+from playground.domain.errors import Invalid
+from playground.features.notes.domain.errors import call
 from playground.features.notes.domain.text import clip
-from playground.features.notes.queries.finding import check_offset
 
 SEARCH_CAP = 5
 LIST_CAP = 40
@@ -12,13 +13,9 @@ OUTLINE_CAP = 100
 TEXT_CAP = 20_000
 
 
-def call(tool: str, **arguments: Any) -> str:
-    """A call that a model can copy."""
-    return f"{tool}({', '.join(f'{name}={value!r}' for name, value in arguments.items() if value is not None)})"
-
-
 def extent(things: str, offset: int, shown: int, total: int, tool: str, /, **arguments: Any) -> dict[str, Any]:
-    check_offset(offset, total)
+    if offset and offset >= total:
+        raise Invalid(f"The offset {offset:,} is past the end: the total is {total:,}. Use an offset below that.")
     end = offset + shown
     if shown == total:
         return {"total": total}

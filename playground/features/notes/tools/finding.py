@@ -8,16 +8,16 @@ from django.contrib.auth.models import User
 
 from playground.domain.errors import Invalid
 from playground.domain.text import counted
-from playground.domain.tools import Effect, string
+from playground.domain.tools import Effect
+from playground.features.notes.domain.errors import call
 from playground.features.notes.domain.search import terms_of
 from playground.features.notes.domain.text import clean, clip, one_line
 from playground.features.notes.domain.writing import markdown_of
-from playground.features.notes.models import Note
-from playground.features.notes.queries.finding import block_of, notes_of, page_of
+from playground.features.notes.queries.finding import block_of, notes_of, page_of, reader_of
 from playground.features.notes.queries.pages import blocks_in, chart_series, link_to
 from playground.features.notes.queries.search import Hit, search
 from playground.features.notes.queries.tree import children_of, path_of
-from playground.features.notes.tools.caps import LIST_CAP, OUTLINE_CAP, SEARCH_CAP, TEXT_CAP, call, extent, window
+from playground.features.notes.tools.caps import LIST_CAP, OUTLINE_CAP, SEARCH_CAP, TEXT_CAP, extent, window
 from playground.features.notes.tools.declaring import PAGE, Report, declare, skip
 from playground.features.notes.tools.showing import block_span, block_text, glimpse, page_spans, within
 
@@ -45,12 +45,8 @@ def search_notes(owner: User, query: str, offset: int = 0) -> Report:
 
 
 def _match(hit: Hit) -> dict[str, str]:
-    read = call("get_db_row", database=hit.note.id, row=hit.id) if hit.kind == "row" else _reader(hit.note)
+    read = call("get_db_row", database=hit.note.id, row=hit.id) if hit.kind == "row" else reader_of(hit.note)
     return {"id": hit.id, "kind": hit.kind, "title": hit.title, "snippet": hit.snippet, "read_with": read}
-
-
-def _reader(note: Note) -> str:
-    return call("read_page" if note.kind == Note.Kind.PAGE else "describe_database", **{note.kind: note.id})
 
 
 @declare(

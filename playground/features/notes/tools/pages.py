@@ -11,6 +11,7 @@ from playground.domain.tools import Effect, array, choice, flag, integer, record
 from playground.features.notes.actions import pages
 from playground.features.notes.actions import pages as editing
 from playground.features.notes.domain.blocks import FIELDS, PAGE_LIMIT, ChartStyle, Content, Measure, Tone, parse_block
+from playground.features.notes.domain.errors import call, explained
 from playground.features.notes.domain.reading import blocks_of
 from playground.features.notes.domain.text import quoted
 from playground.features.notes.domain.writing import markdown_of
@@ -18,9 +19,8 @@ from playground.features.notes.models import Note
 from playground.features.notes.queries.finding import block_of, note_of, page_of
 from playground.features.notes.queries.pages import blocks_in, link_to
 from playground.features.notes.queries.tree import path_of
-from playground.features.notes.tools.caps import OUTLINE_CAP, call
+from playground.features.notes.tools.caps import OUTLINE_CAP
 from playground.features.notes.tools.declaring import PAGE, PARENT, Report, declare
-from playground.features.notes.tools.running import explained
 from playground.features.notes.tools.showing import block_span, page_text, place_text
 
 BLOCK = string("The block's id, from inspect_page_structure.")

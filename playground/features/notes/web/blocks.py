@@ -10,9 +10,9 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from playground.domain.clashes import Clash, OtherText
 from playground.domain.errors import Invalid
 from playground.features.notes.actions import pages
+from playground.features.notes.actions.writing import writing
 from playground.features.notes.domain.blocks import KINDS, Chart, ChartStyle, Checklist, Measure, Tone
 from playground.features.notes.domain.charts import Point, Series
-from playground.features.notes.domain.errors import Stale
 from playground.features.notes.domain.properties import NUMERIC
 from playground.features.notes.domain.reading import blocks_of
 from playground.features.notes.domain.text import fingerprint
@@ -81,12 +81,12 @@ def block(request: PageRequest, note_id: str, block_id: str) -> HttpResponse:
     if request.method == "GET":
         return _shown(request, block_of(page_of(owner, note_id), block_id))
     changes = content_of(posted_draft(request.POST)).model_dump()
-    try:
-        saved = pages.update_block(owner, note_id, block_id, changes, seen=request.POST.get("seen") or None)
-    except Stale:
-        other = block_of(page_of(owner, note_id), block_id)
-        text = draft_of(other.content)["text"] or document_of([other.content])
-        raise Clash(OtherText("text", text, "seen", fingerprint(other.fields))) from None
+    with writing(owner):
+        now = block_of(page_of(owner, note_id), block_id)
+        if request.POST.get("seen", "") not in ("", fingerprint(now.fields)):
+            text = draft_of(now.content)["text"] or document_of([now.content])
+            raise Clash(OtherText("text", text, "seen", fingerprint(now.fields)))
+        saved = pages.update_block(owner, note_id, block_id, changes)
     return _shown(request, saved)
 
 

@@ -14,7 +14,8 @@ from django_htmx.http import HttpResponseClientRefresh
 from playground.domain.clashes import Clash, OtherText
 from playground.domain.text import counted
 from playground.features.notes.actions import databases
-from playground.features.notes.domain.errors import Stale, Trashed
+from playground.features.notes.actions.writing import writing
+from playground.features.notes.domain.errors import Trashed
 from playground.features.notes.domain.properties import WITH_OPTIONS, Column, find_column, row_title
 from playground.features.notes.domain.text import fingerprint
 from playground.features.notes.models import DatabaseRow
@@ -125,17 +126,15 @@ def add(request: PageRequest, note_id: str) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def cell(request: PageRequest, note_id: str, row_id: str, property_id: str) -> HttpResponse:
     database, form = database_of(request.user, note_id), request.POST
-    columns = columns_of(database)
-    column = find_column(columns, property_id)
+    column = find_column(columns_of(database), property_id)
     if request.method == "GET":
         row = row_of(database, row_id)
     else:
-        value, seen = posted_value(column, form), form.get("seen") or None
-        try:
-            row = databases.set_cell(database.owner, database.id, row_id, column.id, value, seen=seen)
-        except Stale:
-            other = Cell(column, row_id, row_of(database, row_id).cells.get(column.id))
-            raise Clash(OtherText("value", other.text, "seen", other.seen)) from None
+        with writing(request.user):
+            now = Cell(column, row_id, row_of(database, row_id).cells.get(column.id))
+            if form.get("seen", "") not in ("", now.seen):
+                raise Clash(OtherText("value", now.text, "seen", now.seen))
+            row = databases.update_row(request.user, database.id, row_id, {column.id: posted_value(column, form)})
     context = {"cell": Cell(column, row.id, row.cells.get(column.id)), "editing": "edit" in request.GET}
     return render(request, "features/notes/_cell.html", context)
 
