@@ -18,10 +18,10 @@ from playground.features.notes.domain.properties import DEFAULT_STATUSES, SHAPES
 from playground.features.notes.domain.text import quoted
 from playground.features.notes.models import DatabaseView, Note
 from playground.features.notes.queries.databases import columns_of, rows_in, rows_of
-from playground.features.notes.queries.finding import database_of, view_of, views_of
+from playground.features.notes.queries.finding import database_of, reader_of, view_of, views_of
 from playground.features.notes.queries.pages import link_to
 from playground.features.notes.tools.caps import LIST_CAP, extent, size
-from playground.features.notes.tools.declaring import DATABASE, PARENT, Report, declare, skip
+from playground.features.notes.tools.declaring import DATABASE, PARENT, Change, Report, declare, skip
 from playground.features.notes.tools.rows import PROPERTY, brief_row
 from playground.features.notes.tools.showing import database_text, place_text, row_spans, text_span, view_text
 
@@ -131,16 +131,8 @@ def list_db_views(owner: User, database: str) -> Report:
 def create_database(owner: User, title: str, **details: Any) -> Report:
     note = databases.create_database(owner, title, **details)
     result = {"id": note.id, "properties": _properties(columns_of(note))}
-    return Report(
-        note.title,
-        result,
-        link_to(note),
-        note.title,
-        "",
-        database_text(note),
-        f"a new database {place_text(note)}",
-        spans=_texts(note),
-    )
+    change = Change(note.title, "", database_text(note), f"a new database {place_text(note)}")
+    return Report(note.title, result, link_to(note), change, _texts(note))
 
 
 @declare(
@@ -158,18 +150,10 @@ def update_database(owner: User, database: str, view: dict[str, Any] | None = No
     if view:
         databases.save_view(owner, old.id, view.get("id"), view)
     note = pages.update_note(owner, old.id, **changes)
-    return Report(
-        note.title,
-        {"id": note.id, "views": _views(note)},
-        link_to(note),
-        old.title,
-        before,
-        database_text(note),
-        spans=[text_span(note, field) for field in changes],
-        replaced=[text_span(old, "description")] if old.description not in ("", note.description) else [],
-        touched=[text_span(old, field) for field in changes],
-        read_with=call("describe_database", database=note.id),
-    )
+    lost = [text_span(old, "description")] if old.description not in ("", note.description) else []
+    touched, spans = ([text_span(each, field) for field in changes] for each in (old, note))
+    change = Change(old.title, before, database_text(note), replaced=lost, touched=touched, read_with=reader_of(note))
+    return Report(note.title, {"id": note.id, "views": _views(note)}, link_to(note), change, spans)
 
 
 @declare(
@@ -219,9 +203,9 @@ def update_property(owner: User, plan: shaping.Reshaping) -> Report:
     if not plan.kept:
         return report
     kept = f"{counted(len(plan.kept), 'value')} kept as text, such as {quoted(plan.kept[0])}"
-    return replace(report, result=report.result | {"note": f"{kept}."}, aside=kept)
+    return replace(report, result=report.result | {"note": f"{kept}."}, change=replace(report.change, aside=kept))
 
 
 def _changed(database: Note, column: Column, before: str) -> Report:
     result = {"database": database.id, **_property(column)}
-    return Report(column.name, result, link_to(database), database.title, before, database_text(database))
+    return Report(column.name, result, link_to(database), Change(database.title, before, database_text(database)))

@@ -7,8 +7,30 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from playground.domain.overwrites import SeenSpan
+from playground.domain.overwrites import Seen, SeenSpan
 from playground.domain.tools import PLAYGROUND, Effect, Schema, ToolSpec, integer, record, string
+
+
+@dataclass(frozen=True)
+class Change:
+    """What a write touched, as text that the dock compares."""
+
+    subject: str
+    before: str
+    after: str
+    aside: str = ""
+    replaced: Sequence[SeenSpan] = ()
+    """What it destroys, as it was. The model must have seen all of it."""
+    touched: Sequence[SeenSpan] = ()
+    """What it changes and can't lose, such as an empty cell. It must not have changed since the model saw it."""
+    edited: Sequence[tuple[str, str, str]] = ()
+    """What it changes in part: its key, and its versions before and after."""
+    fills_blanks: bool = False
+    read_with: str = ""
+    """The call that shows what is replaced."""
+
+    def is_outdated(self, seen: Seen) -> bool:
+        return any(seen.outdated(span.key, span.version) for span in (*self.replaced, *self.touched))
 
 
 @dataclass(frozen=True)
@@ -17,22 +39,9 @@ class Report:
     """A few words for the row. They come first in the result."""
     result: dict[str, Any]
     link: str = ""
-    subject: str = ""
-    before: str = ""
-    after: str = ""
-    """What a write touched, as text that the dock compares."""
-    aside: str = ""
+    change: Change = Change("", "", "")
     spans: Sequence[SeenSpan] = ()
     """What the model knows from this call."""
-    replaced: Sequence[SeenSpan] = ()
-    """What a write destroys, as it was. The model must have seen all of it."""
-    touched: Sequence[SeenSpan] = ()
-    """What a write changes and can't lose, such as an empty cell. It must not have changed since the model saw it."""
-    edited: Sequence[tuple[str, str, str]] = ()
-    """What a write changes in part: its key, and its versions before and after."""
-    fills_blanks: bool = False
-    read_with: str = ""
-    """The call that shows what is replaced."""
 
 
 @dataclass(frozen=True)
@@ -72,3 +81,4 @@ def skip(things: str) -> Schema:
 PAGE = string("The page's id, or its title if no other page has it.")
 PARENT = string("The id or title of the page to put it in. Leave out for the top level.")
 DATABASE = string("The database's id, or its title if no other database has it.")
+TO_TRASH = "goes to the trash"

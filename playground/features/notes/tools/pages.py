@@ -9,18 +9,17 @@ from playground.domain.errors import Invalid
 from playground.domain.text import counted
 from playground.domain.tools import Effect, array, choice, flag, integer, record, string
 from playground.features.notes.actions import pages
-from playground.features.notes.actions import pages as editing
 from playground.features.notes.domain.blocks import FIELDS, PAGE_LIMIT, ChartStyle, Content, Measure, Tone, parse_block
 from playground.features.notes.domain.errors import call, explained
 from playground.features.notes.domain.reading import blocks_of
 from playground.features.notes.domain.text import quoted
 from playground.features.notes.domain.writing import markdown_of
-from playground.features.notes.models import Note
+from playground.features.notes.models import Block, Note
 from playground.features.notes.queries.finding import block_of, note_of, page_of
 from playground.features.notes.queries.pages import blocks_in, link_to
 from playground.features.notes.queries.tree import path_of
 from playground.features.notes.tools.caps import OUTLINE_CAP
-from playground.features.notes.tools.declaring import PAGE, PARENT, Report, declare
+from playground.features.notes.tools.declaring import PAGE, PARENT, TO_TRASH, Change, Report, declare
 from playground.features.notes.tools.showing import block_span, page_text, place_text
 
 BLOCK = string("The block's id, from inspect_page_structure.")
@@ -58,9 +57,8 @@ def create_page(owner: User, title: str, content: str = "", parent: str = "") ->
     contents = blocks_of(content)
     page = pages.create_page(owner, title, contents, parent=parent)
     result = {"id": page.id, "path": path_of(page), "blocks": len(contents)}
-    after = f"Title: {page.title}\n\n{page_text(page)}"
-    aside, spans = f"a new page {place_text(page)}", [*map(block_span, blocks_in(page))]
-    return Report(page.title, result, link_to(page), page.title, after=after, aside=aside, spans=spans)
+    change = Change(page.title, "", f"Title: {page.title}\n\n{page_text(page)}", f"a new page {place_text(page)}")
+    return Report(page.title, result, link_to(page), change, [*map(block_span, blocks_in(page))])
 
 
 @declare(
@@ -73,7 +71,7 @@ def move_page(owner: User, page: str, parent: str = "") -> Report:
     before = _whereabouts(note_of(owner, page))
     note = pages.move_note(owner, page, parent)
     result = {"id": note.id, "path": path_of(note)}
-    return Report(note.title, result, link_to(note), note.title, before, _whereabouts(note))
+    return Report(note.title, result, link_to(note), Change(note.title, before, _whereabouts(note)))
 
 
 def _whereabouts(note: Note) -> str:
@@ -107,7 +105,7 @@ def append_to_page(owner: User, page: str, text: str) -> Report:
         "page": PAGE,
         "blocks": array(record(TYPE, BLOCK_FIELDS, closed=True), minItems=1, maxItems=OUTLINE_CAP),
     },
-    {"after": string(f'A block\'s id, from inspect_page_structure, or "{editing.START}". Leave out for the end.')},
+    {"after": string(f'A block\'s id, from inspect_page_structure, or "{pages.START}". Leave out for the end.')},
 )
 def add_blocks(owner: User, page: str, blocks: list[dict[str, Any]], after: str = "") -> Report:
     contents = []
@@ -121,11 +119,11 @@ def add_blocks(owner: User, page: str, blocks: list[dict[str, Any]], after: str 
 
 def _add(page: Note, contents: Sequence[Content], after: str | None, noun: str) -> Report:
     before = page_text(page)
-    added = editing.add_blocks(page.owner, page.id, contents, after=after)
+    added = pages.add_blocks(page.owner, page.id, contents, after=after)
     ids = {"block_ids": [block.id for block in added]} if noun == "block" else {}
     summary, link = f"{counted(len(added), noun)} in {page.title}", link_to(page, added[0].id)
     spans = [*map(block_span, added)]
-    return Report(summary, {"page": page.id, **ids}, link, page.title, before, page_text(page), spans=spans)
+    return Report(summary, {"page": page.id, **ids}, link, Change(page.title, before, page_text(page)), spans)
 
 
 @declare(
@@ -141,19 +139,11 @@ def update_block(owner: User, page: str, block: str, **changes: Any) -> Report:
         raise Invalid("Give at least one field to change, such as text.")
     note = page_of(owner, page)
     before, old = page_text(note), block_span(block_of(note, block))
-    found = editing.update_block(owner, note.id, block, changes)
+    found = pages.update_block(owner, note.id, block, changes)
+    edited = [(old.key, old.version, block_span(found).version)]
+    change = Change(note.title, before, page_text(note), replaced=[old], edited=edited, read_with=_reader_of(found))
     result = {"page": note.id, "id": found.id, "type": found.content.type}
-    return Report(
-        note.title,
-        result,
-        link_to(note, found.id),
-        note.title,
-        before,
-        page_text(note),
-        replaced=[old],
-        edited=[(old.key, old.version, block_span(found).version)],
-        read_with=call("inspect_page_structure", page=note.id, block=found.id),
-    )
+    return Report(note.title, result, link_to(note, found.id), change)
 
 
 @declare(
@@ -165,16 +155,11 @@ def update_block(owner: User, page: str, block: str, **changes: Any) -> Report:
 def delete_block(owner: User, page: str, block: str) -> Report:
     note = page_of(owner, page)
     before = page_text(note)
-    found = editing.trash_block(owner, note.id, block)
-    result = {"page": note.id, "trashed": found.id}
-    return Report(
-        note.title,
-        result,
-        link_to(note),
-        note.title,
-        before,
-        page_text(note),
-        "goes to the trash",
-        touched=[block_span(found)],
-        read_with=call("inspect_page_structure", page=note.id, block=found.id),
-    )
+    found = pages.trash_block(owner, note.id, block)
+    touched = [block_span(found)]
+    change = Change(note.title, before, page_text(note), TO_TRASH, touched=touched, read_with=_reader_of(found))
+    return Report(note.title, {"page": note.id, "trashed": found.id}, link_to(note), change)
+
+
+def _reader_of(block: Block) -> str:
+    return call("inspect_page_structure", page=block.page_id, block=block.id)

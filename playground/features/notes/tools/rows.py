@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -17,7 +18,7 @@ from playground.features.notes.queries.databases import columns_of
 from playground.features.notes.queries.finding import database_of, row_of
 from playground.features.notes.queries.pages import link_to_row
 from playground.features.notes.tools.caps import TEXT_CAP, abridged, window
-from playground.features.notes.tools.declaring import DATABASE, Report, declare, skip
+from playground.features.notes.tools.declaring import DATABASE, TO_TRASH, Change, Report, declare, skip
 from playground.features.notes.tools.showing import cell_span, row_text, within
 
 ROW_BUDGET = 600
@@ -72,17 +73,9 @@ def get_db_row(owner: User, database: str, row: str, offset: int = 0) -> Report:
 def create_row(owner: User, database: str, values: dict[str, Any]) -> Report:
     row = databases.create_row(owner, database, values)
     columns = columns_of(row.database)
-    after = row_text(columns, row.cells, also=[columns[0].id])
-    return Report(
-        _title(columns, row),
-        brief_row(columns, row),
-        link_to_row(row),
-        row.database.title,
-        "",
-        after,
-        "a new row",
-        spans=[cell_span(row, column) for column in columns],
-    )
+    change = Change(row.database.title, "", row_text(columns, row.cells, also=[columns[0].id]), "a new row")
+    spans = [cell_span(row, column) for column in columns]
+    return Report(_title(columns, row), brief_row(columns, row), link_to_row(row), change, spans)
 
 
 @declare(
@@ -98,21 +91,20 @@ def update_row(owner: User, database: str, row: str, values: dict[str, Any]) -> 
     columns = columns_of(old.database)
     written = [find_column(columns, reference).id for reference in values]
     before, after = (row_text(columns, each.cells, also=written) for each in (old, new))
-    subject = f"{old.database.title} / {_title(columns, old)}"
-    brief, changed = brief_row(columns, new), [c for c in columns if old.cells.get(c.id) != new.cells.get(c.id)]
-    return Report(
-        _title(columns, new),
-        brief,
-        link_to_row(new),
-        subject,
-        before,
-        after,
-        spans=[cell_span(new, column) for column in columns if column.id in written],
+    changed = [column for column in columns if old.cells.get(column.id) != new.cells.get(column.id)]
+    change = replace(
+        _row_change(columns, old, before, after),
         replaced=[cell_span(old, column) for column in changed if column.id in old.cells],
         touched=[cell_span(old, column) for column in changed if column.id not in old.cells],
         fills_blanks=True,
-        read_with=call("get_db_row", database=old.database_id, row=old.id),
     )
+    spans = [cell_span(new, column) for column in columns if column.id in written]
+    return Report(_title(columns, new), brief_row(columns, new), link_to_row(new), change, spans)
+
+
+def _row_change(columns: Sequence[Column], row: DatabaseRow, before: str, after: str) -> Change:
+    read = call("get_db_row", database=row.database_id, row=row.id)
+    return Change(f"{row.database.title} / {_title(columns, row)}", before, after, read_with=read)
 
 
 @declare(
@@ -133,16 +125,6 @@ def set_db_cell(owner: User, database: str, row: str, **cell: Any) -> Report:
 def delete_row(owner: User, database: str, row: str) -> Report:
     found = databases.trash_row(owner, database, row)
     columns = columns_of(found.database)
-    title, before = _title(columns, found), row_text(columns, found.cells, also=[columns[0].id])
-    subject = f"{found.database.title} / {title}"
-    return Report(
-        title,
-        {"trashed": found.id},
-        link_to_row(found),
-        subject,
-        before,
-        "",
-        "goes to the trash",
-        touched=[cell_span(found, column) for column in columns],
-        read_with=call("get_db_row", database=found.database_id, row=found.id),
-    )
+    change = _row_change(columns, found, row_text(columns, found.cells, also=[columns[0].id]), "")
+    change = replace(change, aside=TO_TRASH, touched=[cell_span(found, column) for column in columns])
+    return Report(_title(columns, found), {"trashed": found.id}, link_to_row(found), change)

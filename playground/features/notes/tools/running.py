@@ -13,7 +13,7 @@ from playground.domain.overwrites import ONLY_ADDS, Seen, Terms, changed_lines, 
 from playground.domain.tools import Effect, Preview, ToolError, ToolResult
 from playground.features.notes.actions.writing import writing
 from playground.features.notes.domain.errors import explained
-from playground.features.notes.tools.declaring import NoteTool, Report
+from playground.features.notes.tools.declaring import Change, NoteTool
 
 
 def run(tool: NoteTool, owner: User, arguments: dict[str, Any], terms: Terms | None = None) -> ToolResult:
@@ -23,11 +23,11 @@ def run(tool: NoteTool, owner: User, arguments: dict[str, Any], terms: Terms | N
         work = tool.ready(owner, arguments)
         with writing(owner) if writes else nullcontext():
             report = work()
-            if writes and terms:
-                terms.check(lambda: _preview(report, seen), _unseen(report, seen))  # A refusal rolls the write back.
+            if writes and terms:  # A refusal rolls the write back.
+                terms.check(lambda: _preview(report.change, seen), _unseen(report.change, seen))
     except Refusal as refusal:
         raise ToolError(explained(refusal) + " Nothing was changed." * writes) from None
-    spans = [*report.spans, *(span for edit in report.edited for span in seen.after_edit(*edit))]
+    spans = [*report.spans, *(span for edit in report.change.edited for span in seen.after_edit(*edit))]
     text = json.dumps({"summary": report.summary, **report.result}, ensure_ascii=False)
     return ToolResult(text, link=report.link, data={"seen": spans})
 
@@ -41,36 +41,35 @@ def preview(tool: NoteTool, owner: User, arguments: dict[str, Any], seen: Seen |
             transaction.set_rollback(True)
     except Refusal as refusal:
         # An earlier call of the same step may yet make this one possible, so it is not refused here.
-        warning = f"There is no before and after, as this call would fail as things stand. {refusal}"
-        return Preview(warning=warning)
-    return _preview(report, seen or Seen())
+        return Preview(warning=f"There is no before and after, as this call would fail as things stand. {refusal}")
+    return _preview(report.change, seen or Seen())
 
 
-def _preview(report: Report, seen: Seen) -> Preview:
-    diff = unified(report.subject, _lines(report.before), _lines(report.after))
+def _preview(change: Change, seen: Seen) -> Preview:
+    diff = unified(change.subject, _lines(change.before), _lines(change.after))
     # Ids say where a change goes, so the lines around it may change freely.
     lines = sorted(line for line in changed_lines(diff) if line[1:].strip())
-    marks = [digest("\n".join(lines), *(span.key for span in report.replaced))]
-    if not report.replaced and (report.fills_blanks or not any(line.startswith("-") for line in lines)):
+    marks = [digest("\n".join(lines), *(span.key for span in change.replaced))]
+    if not change.replaced and (change.fills_blanks or not any(line.startswith("-") for line in lines)):
         marks.append(ONLY_ADDS)
-    outdated = any(seen.outdated(span.key, span.version) for span in (*report.replaced, *report.touched))
+    outdated = change.is_outdated(seen)
     return Preview(
         diff=diff,
-        subject=report.subject,
-        note=report.aside if diff else "changes nothing as things stand",
+        subject=change.subject,
+        note=change.aside if diff else "changes nothing as things stand",
         warning="This has changed since the agent read it. Check that this undoes no work of yours." * outdated,
         marks=tuple(marks),
-        replaces_unseen=bool(_unseen(report, seen)),
+        replaces_unseen=bool(_unseen(change, seen)),
     )
 
 
-def _unseen(report: Report, seen: Seen) -> str:
-    if report.before == report.after:
+def _unseen(change: Change, seen: Seen) -> str:
+    if change.before == change.after:
         return ""
-    if any(seen.outdated(span.key, span.version) for span in (*report.replaced, *report.touched)):
-        return f"this has changed since you read it. Call {report.read_with} to see it now, and keep those changes."
-    if not all(seen.whole(span.key, span.version) for span in report.replaced):
-        return f"you have not read all that this would replace. Call {report.read_with} first."
+    if change.is_outdated(seen):
+        return f"this has changed since you read it. Call {change.read_with} to see it now, and keep those changes."
+    if not all(seen.whole(span.key, span.version) for span in change.replaced):
+        return f"you have not read all that this would replace. Call {change.read_with} first."
     return ""
 
 
