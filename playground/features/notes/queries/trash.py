@@ -39,12 +39,11 @@ def bins_of(owner: User) -> list[QuerySet[Any]]:
     ]
 
 
-def trash_of(owner: User, *, limit: int, offset: int = 0) -> tuple[list[Deleted], int]:
-    """Newest first, and the total."""
-    bins = bins_of(owner)
-    items = [item for items in bins for item in items.order_by("-trashed_at")[: offset + limit]]
+def trash_of(owner: User, *, limit: int, offset: int = 0) -> list[Deleted]:
+    """Newest first."""
+    items = [item for items in bins_of(owner) for item in items.order_by("-trashed_at")[: offset + limit]]
     items.sort(key=lambda item: item.trashed_at, reverse=True)
-    return [_described(item) for item in items[offset : offset + limit]], sum(items.count() for items in bins)
+    return [_described(item) for item in items[offset : offset + limit]]
 
 
 def trashed_item(owner: User, item_id: str) -> Item:

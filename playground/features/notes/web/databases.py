@@ -1,5 +1,6 @@
 """A database as a table or a board, and the settings of its properties and views."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,9 +15,9 @@ from playground.features.notes.models import DatabaseView, Note
 from playground.features.notes.queries.databases import columns_of, group_column, rows_in, rows_of
 from playground.features.notes.queries.finding import database_of, views_of
 from playground.features.notes.queries.pages import link_to
-from playground.features.notes.web.frame import Stretch, framed, offset_in
+from playground.features.notes.web.frame import framed
 from playground.features.notes.web.rows import Cell, shown_row, tint_of
-from playground.web.requests import PageRequest
+from playground.web.requests import PageRequest, page_asked
 
 TABLE_SIZE = 50
 LANE_SIZE = 50
@@ -26,7 +27,6 @@ CARD_PROPERTIES = 5
 def database_page(request: PageRequest, database: Note) -> HttpResponse:
     views, columns = views_of(database), columns_of(database)
     view = next((view for view in views if view.id == request.GET.get("view")), views[0])
-    offset, total = offset_in(request), rows_of(database).count()
     context = {
         "note": database,
         "views": views,
@@ -34,31 +34,32 @@ def database_page(request: PageRequest, database: Note) -> HttpResponse:
         "columns": columns,
         "groupable": [column for column in columns if column.type in ONE_OPTION],
         "first": Cell(columns[0]),
-        "total": total,
+        "total": rows_of(database).count(),
     }
     if view.layout == DatabaseView.Layout.BOARD:
-        return framed(request, "features/notes/database.html", context | _board(view, columns, offset))
-    rows = [shown_row(columns, row) for row in rows_in(view, columns)[offset : offset + TABLE_SIZE]]
-    return framed(
-        request, "features/notes/database.html", context | {"rows": rows, "stretch": Stretch(offset, TABLE_SIZE, total)}
-    )
+        context |= _board(request, view, columns)
+    else:
+        page = page_asked(request, rows_in(view, columns), TABLE_SIZE)
+        context |= {"rows": [shown_row(columns, row) for row in page], "page": page}
+    return framed(request, "features/notes/database.html", context)
 
 
-def _board(view: DatabaseView, columns: Sequence[Column], offset: int = 0) -> dict[str, Any]:
-    group = group_column(view, columns)
-    context: dict[str, Any] = {"group": group}
-    if group is None:
-        return context
-    rows = list(rows_in(view, columns))
+def _board(request: PageRequest, view: DatabaseView, columns: Sequence[Column]) -> dict[str, Any]:
+    """Its lanes turn their pages together, for as long as the longest lasts."""
+    if (group := group_column(view, columns)) is None:
+        return {}
+    held = defaultdict(list)
+    for row in rows_in(view, columns):
+        held[group.typed(row.cells.get(group.id)) or ""].append(row)
+    page = page_asked(request, max(held.values(), key=len, default=[]), LANE_SIZE)
     on_card = [columns[0], group, *[column for column in columns[1:] if column != group][:CARD_PROPERTIES]]
     lanes: list[dict[str, Any]] = []
     for option, label in [*group.options.items(), ("", f"No {group.name}")]:
-        held = [row for row in rows if (group.typed(row.cells.get(group.id)) or "") == option]
-        cards = [shown_row(on_card, row) for row in held[offset : offset + LANE_SIZE]]
+        cards = [shown_row(on_card, row) for row in held[option][(page.number - 1) * LANE_SIZE :][:LANE_SIZE]]
         tint = tint_of(group, option) if option else 0
-        if option or held or not lanes:
-            lanes.append({"option": option, "label": label, "tint": tint, "total": len(held), "cards": cards})
-    return context | {"lanes": lanes, "stretch": Stretch(offset, LANE_SIZE, max(lane["total"] for lane in lanes))}
+        if option or held[option] or not lanes:
+            lanes.append({"option": option, "label": label, "tint": tint, "total": len(held[option]), "cards": cards})
+    return {"group": group, "lanes": lanes, "page": page}
 
 
 @require_http_methods(["GET", "POST"])
@@ -71,9 +72,8 @@ def properties(request: PageRequest, note_id: str) -> HttpResponse:
         return HttpResponseClientRefresh()
     database = database_of(owner, note_id)
     types = [(kind, kind.replace("_", "-").capitalize()) for kind in SHAPES]
-    return framed(
-        request, "features/notes/properties.html", {"note": database, "columns": columns_of(database), "types": types}
-    )
+    context = {"note": database, "columns": columns_of(database), "types": types}
+    return framed(request, "features/notes/properties.html", context)
 
 
 @require_POST

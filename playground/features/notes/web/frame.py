@@ -1,38 +1,17 @@
 """What every page of Notes has: the tree beside it, and a way through long lists."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from playground.features.notes.domain.errors import Trashed
 from playground.features.notes.models import Note
 from playground.features.notes.queries.tree import ancestors_of, children_of
-from playground.web.requests import PageRequest, number_in
+from playground.web.requests import PageRequest
 
 BRANCH_SIZE = 50
-
-
-def offset_in(request: PageRequest) -> int:
-    return number_in(request.GET.get("offset")) or 0
-
-
-@dataclass(frozen=True)
-class Stretch:
-    """The part of a long list that a page shows."""
-
-    offset: int
-    size: int
-    total: int
-
-    @property
-    def end(self) -> int:
-        return min(self.offset + self.size, self.total)
-
-    @property
-    def previous(self) -> int:
-        return max(0, min(self.offset, self.total) - self.size)
 
 
 def branch_of(owner: User, parent: Note | None, trail: list[Note], offset: int = 0) -> dict[str, Any]:
@@ -51,3 +30,8 @@ def framed(request: PageRequest, template: str, context: dict[str, Any]) -> Http
     ancestors = ancestors_of(note) if note else []
     tree = branch_of(request.user, None, [*ancestors, note] if note else [])
     return render(request, template, {"ancestors": ancestors, "tree": tree, **context})
+
+
+def in_trash(request: PageRequest, trashed: Trashed) -> HttpResponse:
+    """Where a link leads once what it named has been deleted."""
+    return framed(request, "features/notes/trashed.html", {"message": str(trashed), "item_id": trashed.restored_with})

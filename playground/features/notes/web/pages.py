@@ -22,9 +22,8 @@ from playground.features.notes.queries.search import search
 from playground.features.notes.queries.tree import children_of, destinations_for
 from playground.features.notes.web.blocks import shown
 from playground.features.notes.web.databases import database_page
-from playground.features.notes.web.frame import Stretch, branch_of, framed, offset_in
-from playground.features.notes.web.trash import in_trash
-from playground.web.requests import PageRequest, as_file, typed_over
+from playground.features.notes.web.frame import branch_of, framed, in_trash
+from playground.web.requests import PageRequest, as_file, number_in, page_asked, typed_over
 
 CHILDREN = 50
 SIZE = 20
@@ -38,14 +37,9 @@ def show(request: PageRequest, note_id: str) -> HttpResponse:
         return in_trash(request, trashed)
     if note.kind == Note.Kind.DATABASE:
         return database_page(request, note)
-    children, offset = children_of(note.owner, note), offset_in(request)
-    context = {
-        "note": note,
-        "blocks": [shown(note, block) for block in blocks_in(note)],
-        "children": children[offset : offset + CHILDREN],
-        "stretch": Stretch(offset, CHILDREN, children.count()),
-    }
-    return framed(request, "features/notes/page.html", context)
+    blocks = [shown(note, block) for block in blocks_in(note)]
+    children = page_asked(request, children_of(note.owner, note), CHILDREN)
+    return framed(request, "features/notes/page.html", {"note": note, "blocks": blocks, "page": children})
 
 
 @require_POST
@@ -92,18 +86,19 @@ def _download(note: Note, extension: str, media_type: str, text: str) -> HttpRes
 
 @require_GET
 def home(request: PageRequest) -> HttpResponse:
-    owner, query, offset = request.user, clean(request.GET.get("q", "")).strip(), offset_in(request)
-    if query:
-        found = search(owner, query, limit=SIZE, offset=offset)
-        context = {"query": query, "found": found, "stretch": Stretch(offset, SIZE, found.total)}
-    else:
-        notes = notes_of(owner).select_related("parent").order_by("-updated_at", "id")
-        context = {"recent": notes[offset : offset + SIZE], "stretch": Stretch(offset, SIZE, notes.count())}
-    return framed(request, "features/notes/home.html", context)
+    if not (query := clean(request.GET.get("q", "")).strip()):
+        recent = notes_of(request.user).select_related("parent").order_by("-updated_at", "id")
+        return framed(request, "features/notes/home.html", {"page": page_asked(request, recent, SIZE)})
+    number = number_in(request.GET.get("page")) or 1
+    found = search(request.user, query, limit=SIZE, offset=(number - 1) * SIZE)
+    page = page_asked(request, range(found.total), SIZE)
+    if page.number != number:  # The matches no longer reach so far.
+        found = search(request.user, query, limit=SIZE, offset=(page.number - 1) * SIZE)
+    return framed(request, "features/notes/home.html", {"query": query, "found": found, "page": page})
 
 
 @require_GET
 def branch(request: PageRequest) -> HttpResponse:
-    owner = request.user
+    owner, offset = request.user, number_in(request.GET.get("offset")) or 0
     parent = page_of(owner, request.GET["parent"]) if request.GET.get("parent") else None
-    return render(request, "features/notes/_branch.html", {"branch": branch_of(owner, parent, [], offset_in(request))})
+    return render(request, "features/notes/_branch.html", {"branch": branch_of(owner, parent, [], offset)})

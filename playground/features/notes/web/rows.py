@@ -22,8 +22,7 @@ from playground.features.notes.models import DatabaseRow
 from playground.features.notes.queries.databases import columns_of
 from playground.features.notes.queries.finding import database_of, row_of
 from playground.features.notes.queries.pages import link_to_row
-from playground.features.notes.web.frame import framed
-from playground.features.notes.web.trash import in_trash
+from playground.features.notes.web.frame import framed, in_trash
 from playground.web.requests import PageRequest
 
 TINTS = 8
@@ -107,9 +106,8 @@ def show(request: PageRequest, note_id: str, row_id: str) -> HttpResponse:
         row = row_of(database_of(request.user, note_id), row_id)
     except Trashed as trashed:
         return in_trash(request, trashed)
-    return framed(
-        request, "features/notes/row.html", {"note": row.database, "row": shown_row(columns_of(row.database), row)}
-    )
+    context = {"note": row.database, "row": shown_row(columns_of(row.database), row)}
+    return framed(request, "features/notes/row.html", context)
 
 
 @require_POST

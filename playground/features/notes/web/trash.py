@@ -6,25 +6,19 @@ from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from playground.features.notes.actions import trash
-from playground.features.notes.domain.errors import Trashed
 from playground.features.notes.queries.pages import link_to
-from playground.features.notes.queries.trash import trash_of
-from playground.features.notes.web.frame import Stretch, framed, offset_in
-from playground.web.requests import PageRequest
+from playground.features.notes.queries.trash import bins_of, trash_of
+from playground.features.notes.web.frame import framed
+from playground.web.requests import PageRequest, page_asked
 
 SIZE = 50
 
 
 @require_GET
 def show(request: PageRequest) -> HttpResponse:
-    offset = offset_in(request)
-    items, total = trash_of(request.user, limit=SIZE, offset=offset)
-    return framed(request, "features/notes/trash.html", {"items": items, "stretch": Stretch(offset, SIZE, total)})
-
-
-def in_trash(request: PageRequest, trashed: Trashed) -> HttpResponse:
-    """Where a link leads once what it named has been deleted."""
-    return framed(request, "features/notes/trashed.html", {"message": str(trashed), "item_id": trashed.restored_with})
+    page = page_asked(request, range(sum(items.count() for items in bins_of(request.user))), SIZE)
+    items = trash_of(request.user, limit=SIZE, offset=(page.number - 1) * SIZE)
+    return framed(request, "features/notes/trash.html", {"items": items, "page": page})
 
 
 @require_POST

@@ -48,7 +48,7 @@ def test_restoring_a_page_brings_back_only_what_went_with_it(writer, nested):
     a, _, c = nested
     trash.trash_note(writer, c.id)
     trash.trash_note(writer, a.id)
-    assert [item.title for item in trash_of(writer, limit=10)[0]] == ["A", "C"]
+    assert [item.title for item in trash_of(writer, limit=10)] == ["A", "C"]
 
     trash.restore(writer, a.id)
 

@@ -54,9 +54,7 @@ def test_no_address_gives_a_note_to_anyone_else(notes, other_writer, addresses):
 
 @pytest.mark.parametrize("value", ["", "\x00", "9" * 30])
 def test_a_form_filled_with_nonsense_never_breaks_the_server(client, addresses, value):
-    names = (
-        "type text level title name parent offset q view value item change layout sort_by property group header cell"
-    )
+    names = "type text level title name parent offset page q view value item change layout sort_by property group header cell"
     form = dict.fromkeys(names.split(), value)
 
     for address in ["/notes", "/notes/trash", "/notes/new", *(a for a in addresses if not a.endswith("/delete"))]:
@@ -138,7 +136,7 @@ def test_the_tree_and_the_table_lead_to_the_rest_of_a_long_list(client, notes, l
     assert "1 to 50 of 56" in first
     assert "Z54" not in first
     assert "Z54" in client.get("/notes/tree?parent=&offset=50").text
-    assert "Row54" in client.get(f"/notes/{library.database}?offset=50").text
+    assert "Row54" in client.get(f"/notes/{library.database}?page=2").text
     assert "Z54" in client.get(f"/notes/{Note.objects.get(title='Z54').id}").text.partition("notes-main")[0]
 
 
