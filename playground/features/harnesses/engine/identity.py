@@ -198,14 +198,6 @@ def plain_read(command: str) -> PlainRead | None:
     return PlainRead(tool, tuple(operands), pattern)
 
 
-def is_same_command(shown: str, command: str) -> bool:
-    """The adapter of Codex shows a command with both kinds of quotes as the one quoted word that its shell gets."""
-    try:
-        return bool(command) and (shown == command or shlex.split(shown) == [command])
-    except ValueError:
-        return False
-
-
 def preview(identity: Identity, facts: Facts, workspace: Path) -> Preview:
     if identity.is_mcp:
         return Preview()

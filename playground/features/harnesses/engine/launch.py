@@ -12,14 +12,8 @@ from pathlib import Path
 from playground.domain.shapes import Json, object_at, text_at
 from playground.engine.providers.addresses import address_of, missing_key
 from playground.engine.providers.catalog import split_model
+from playground.features.harnesses.engine import presets
 from playground.features.harnesses.engine.hook_gate import hook_settings
-from playground.features.harnesses.engine.presets import (
-    claude_has_login,
-    codex_settings,
-    environment,
-    user_folder,
-    variables_matching,
-)
 from playground.features.harnesses.engine.setup import WAIT_SECONDS, HarnessError, Setup
 
 CLAUDE_PLANNING = ["TaskCreate", "TaskUpdate", "TaskList"]
@@ -64,7 +58,7 @@ class Launch:
 
 
 def prepare(setup: Setup, servers: dict[str, Json]) -> Launch:
-    launch = Launch(environment(setup.profile), servers, str(setup.workspace))
+    launch = Launch(presets.environment(setup.profile), servers, str(setup.workspace))
     if adjust := ADJUSTERS.get(setup.profile.slug):
         setup.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         adjust(setup, launch)
@@ -110,8 +104,8 @@ def _choose_claude_account(setup: Setup, env: dict[str, str]) -> None:
         env |= {} if stored.is_official else {"ANTHROPIC_BASE_URL": stored.url}
     elif clouds:
         env.pop("ANTHROPIC_API_KEY", None)
-        env |= variables_matching(tuple(pattern for switch in clouds for pattern in CLOUDS[switch]))
-    elif "ANTHROPIC_API_KEY" in env and (env.get("CLAUDE_CODE_OAUTH_TOKEN") or claude_has_login()):
+        env |= presets.variables_matching(tuple(pattern for switch in clouds for pattern in CLOUDS[switch]))
+    elif "ANTHROPIC_API_KEY" in env and (env.get("CLAUDE_CODE_OAUTH_TOKEN") or presets.claude_has_login()):
         del env["ANTHROPIC_API_KEY"]
         # The address was that key's, and must not be sent the login. A gateway's own token keeps it.
         if not env.get("ANTHROPIC_AUTH_TOKEN"):
@@ -121,8 +115,8 @@ def _choose_claude_account(setup: Setup, env: dict[str, str]) -> None:
 def _codex(setup: Setup, launch: Launch) -> None:
     """Codex keeps the trust in a hook in its home folder, so it gets a home of ours that borrows the user's login."""
     home = setup.folder / "codex"
-    own = codex_settings()
-    _furnish_codex_home(home, own, user_folder(setup.profile) / "auth.json")
+    own = presets.codex_settings()
+    _furnish_codex_home(home, own, presets.user_folder(setup.profile) / "auth.json")
     options = CODEX_SERVER | {"tool_timeout_sec": WAIT_SECONDS}
     config: Json = {
         "mcp_servers": {name: server | options for name, server in launch.servers.items()},
@@ -206,7 +200,7 @@ def _pi(setup: Setup, launch: Launch) -> None:
 
 def _refuse_namesakes(setup: Setup, launch: Launch) -> None:
     """Pi prefers the user's server to ours, and its calls would then pass under our app's name and grants."""
-    path = user_folder(setup.profile) / "mcp.json"
+    path = presets.user_folder(setup.profile) / "mcp.json"
     try:
         theirs = {name.replace("-", "_") for name in object_at(json.loads(path.read_bytes()), "mcpServers")}
     except (OSError, ValueError):

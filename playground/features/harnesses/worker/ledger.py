@@ -1,6 +1,7 @@
 """Keeps one row for each call, however its frames, its permission request and its use of the bridge interleave."""
 
 import asyncio
+import shlex
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from uuid import UUID, uuid4
@@ -13,14 +14,7 @@ from playground.domain.tools import ToolResult, ToolSpec
 from playground.features.harnesses.actions import fill_in_call, finish_call, mark_unasked, open_call, report_fault
 from playground.features.harnesses.engine.frames import Facts
 from playground.features.harnesses.engine.harness import Harness
-from playground.features.harnesses.engine.identity import (
-    CHANGING_KINDS,
-    Identity,
-    command_of,
-    identify,
-    is_same_command,
-    preview,
-)
+from playground.features.harnesses.engine.identity import CHANGING_KINDS, Identity, command_of, identify, preview
 from playground.models.calls import ToolCall
 from playground.models.threads import db
 from playground.worker.calls import Progress
@@ -74,7 +68,7 @@ class Entry:
         if not self.hooked or self.requests:
             return False
         asked, passed = object_at(request, "toolCall", "rawInput"), self.hooked.input
-        return asked.get("cwd") == passed.get("cwd") and is_same_command(command_of(asked), command_of(passed))
+        return asked.get("cwd") == passed.get("cwd") and _is_same_command(command_of(asked), command_of(passed))
 
 
 class Ledger:
@@ -222,3 +216,11 @@ class Ledger:
         if call.state == CallState.DENIED and not failed:
             detail = f"It was told not to run {call.tool}, but reports that the call completed. Check its effect."
             await db(report_fault, claim, f"{profile.name} may have run a denied call", detail)
+
+
+def _is_same_command(shown: str, command: str) -> bool:
+    """The adapter of Codex shows a command with both kinds of quotes as the one quoted word that its shell gets."""
+    try:
+        return bool(command) and (shown == command or shlex.split(shown) == [command])
+    except ValueError:
+        return False

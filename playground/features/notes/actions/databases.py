@@ -11,11 +11,11 @@ from playground.features.notes.actions.pages import create_note, update_note
 from playground.features.notes.actions.properties import create_property
 from playground.features.notes.actions.writing import index_rows, next_position, touch, writing
 from playground.features.notes.domain.coercion import changed_cells
-from playground.features.notes.domain.ids import new_id
 from playground.features.notes.domain.properties import ONE_OPTION, find_column
+from playground.features.notes.domain.references import new_id
 from playground.features.notes.domain.text import fold, label, quoted
 from playground.features.notes.models import DatabaseRow, DatabaseView, Note, NoteSearchEntry
-from playground.features.notes.queries.databases import columns_of
+from playground.features.notes.queries.contents import columns_of
 from playground.features.notes.queries.finding import database_of, row_of, view_of, views_of
 
 VIEW_LIMIT = 20
@@ -43,7 +43,8 @@ def save_view(owner: User, database: str, view: str | None, changes: Mapping[str
     """Change a view, or with none add one. A blank `group_by` or `sort_by` clears it."""
     with writing(owner):
         note = database_of(owner, database)
-        found = view_of(note, view) if view else _new_view(note)
+        found = view_of(note, view) if view else DatabaseView(id=new_id("view"), database=note, layout="table")
+        found.position = found.position if view else next_position(note.views.all())
         found.name = label(changes.get("name", found.name), "A view's name")
         found.layout = changes.get("layout", found.layout)
         if found.layout not in DatabaseView.Layout.values:
@@ -81,11 +82,6 @@ def check_view_fits(view: DatabaseView) -> None:
         raise Invalid(f"A database can have at most {VIEW_LIMIT} views.")
     if any(fold(other.name) == fold(view.name) for other in others):
         raise Invalid(f"This database already has a view called {quoted(view.name)}.")
-
-
-def _new_view(database: Note) -> DatabaseView:
-    position = next_position(database.views.all())
-    return DatabaseView(id=new_id("view"), database=database, position=position, layout=DatabaseView.Layout.TABLE.value)
 
 
 def create_row(owner: User, database: str, values: Mapping[str, Any]) -> DatabaseRow:

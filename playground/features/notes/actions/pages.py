@@ -9,13 +9,12 @@ from django.utils import timezone
 from playground.domain.errors import Conflict, Invalid, TooLarge
 from playground.features.notes.actions.writing import save_note, touch, writing
 from playground.features.notes.domain.blocks import BLOCK_LIMIT, PAGE_LIMIT, Chart, Checklist, Content, changed_block
-from playground.features.notes.domain.ids import new_id
+from playground.features.notes.domain.references import new_id
 from playground.features.notes.domain.text import TITLE_LIMIT, clean, fingerprint, fold, label, quoted
 from playground.features.notes.domain.writing import markdown_of
 from playground.features.notes.models import Block, Note
-from playground.features.notes.queries.finding import block_of, note_of, page_of
-from playground.features.notes.queries.pages import blocks_in, chart_sources
-from playground.features.notes.queries.tree import ancestors_of, levels_under
+from playground.features.notes.queries.contents import blocks_in, chart_sources
+from playground.features.notes.queries.finding import ancestors_of, block_of, levels_under, note_of, page_of
 
 DEPTH_LIMIT = 20
 DESCRIPTION_LIMIT = 2_000

@@ -13,13 +13,17 @@ from playground.domain.errors import Invalid
 from playground.domain.text import counted
 from playground.features.notes.actions.writing import index_all_rows, is_untouched, next_position, save_note, writing
 from playground.features.notes.domain.coercion import find_option
-from playground.features.notes.domain.errors import Unfit
-from playground.features.notes.domain.ids import new_id
-from playground.features.notes.domain.properties import DEFAULT_STATUSES, PROPERTY_LIMIT, Column, find_column
+from playground.features.notes.domain.properties import (
+    DEFAULT_STATUSES,
+    PROPERTY_LIMIT,
+    Column,
+    find_column,
+)
+from playground.features.notes.domain.references import Unfit, new_id
 from playground.features.notes.domain.schema import converted, retyped, with_options, with_renamed_options
 from playground.features.notes.domain.text import fold, label, quoted
 from playground.features.notes.models import DatabaseRow, Note, Property
-from playground.features.notes.queries.databases import columns_of
+from playground.features.notes.queries.contents import columns_of
 from playground.features.notes.queries.finding import database_of
 
 
@@ -63,30 +67,21 @@ def plan_property(
     remove_options: Sequence[str] = (),
 ) -> Reshaping:
     """A change of type takes in the rows in the trash too, and leaves each value reading as it did."""
-    options: dict[str, Any] = {
-        "add_options": add_options,
-        "rename_options": rename_options,
-        "remove_options": remove_options,
-    }
-    again = partial(plan_property, owner, database, reference, name=name, kind=kind, **options)
+    again = partial(plan_property, owner, database, reference, name=name, kind=kind, add_options=add_options)
+    again = partial(again, rename_options=rename_options, remove_options=remove_options)
     note = database_of(owner, database)
     old = find_column(columns_of(note), reference)
     retypes = kind not in (None, "", old.type)
-    found = (
-        note.rows.values_list("id", "cells", "trashed_at", named=True).iterator() if retypes or remove_options else ()
-    )
-    rows = [row for row in found if old.id in row.cells]
+    every = note.rows.values_list("id", "cells", "trashed_at", named=True)
+    rows = [row for row in every.iterator() if old.id in row.cells] if retypes or remove_options else []
     column = with_renamed_options(_without_options(old, remove_options, rows), rename_options or {})
     relabels = any(old.options[option] != text for option, text in column.options.items())
     cells, kept = [], []
     if kind and retypes:
         column, values = converted(column, kind, {row.id: row.cells[old.id] for row in rows})
         prepared = partial(DatabaseRow._meta.get_field("cells").get_db_prep_save, connection=connections["default"])
-        cells = [
-            (prepared(row.cells | {old.id: values[row.id]}), row.id)
-            for row in rows
-            if values[row.id] != row.cells[old.id]
-        ]
+        changed = (row for row in rows if values[row.id] != row.cells[old.id])
+        cells = [(prepared(row.cells | {old.id: values[row.id]}), row.id) for row in changed]
         kept = [column.text(value) for value in values.values() if column.typed(value) is None]
     if name is not None:
         column = replace(column, name=label(name, "A property's name"))
@@ -165,5 +160,4 @@ def _without_options(column: Column, references: Sequence[str], rows: Sequence[A
                 f"{quoted(column.options[option])} is used by {counted(len(users), 'row')}{where}, "
                 f"such as {users[0].id}. Give them another value first."
             )
-    kept = {option: text for option, text in column.options.items() if option not in gone}
-    return Column(column.id, column.name, column.type, kept, column.database)
+    return replace(column, options={option: text for option, text in column.options.items() if option not in gone})

@@ -8,9 +8,8 @@ from playground.features.notes.actions.pages import DEPTH_LIMIT, save_page
 from playground.features.notes.actions.properties import check_property_fits
 from playground.features.notes.actions.writing import index_all_rows, index_rows, save_note, touch, writing
 from playground.features.notes.models import Block, DatabaseRow, DatabaseView, Note, Property
-from playground.features.notes.queries.finding import note_of
+from playground.features.notes.queries.finding import ancestors_of, batches, levels_under, note_of
 from playground.features.notes.queries.trash import Item, bins_of, trashed_item
-from playground.features.notes.queries.tree import ancestors_of, batches, levels_under
 
 
 def trash_note(owner: User, reference: str) -> Note:

@@ -1,6 +1,6 @@
 """What every write to notes begins and ends with."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from django.contrib.auth.models import User
@@ -9,12 +9,10 @@ from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from playground.bus.nudges import signal_user
-from playground.features.notes.domain.properties import Column
-from playground.features.notes.domain.search import words_of
 from playground.features.notes.domain.writing import document_of
 from playground.features.notes.models import DatabaseRow, DatabaseView, Note, NoteSearchEntry, Property
-from playground.features.notes.queries.databases import columns_of, rows_of
-from playground.features.notes.queries.pages import blocks_in
+from playground.features.notes.queries.contents import blocks_in, columns_of, rows_of
+from playground.features.notes.queries.search import words_of
 
 # PostgreSQL's vector holds 1 MB, and a word costs it a few bytes beyond its letters.
 INDEXED_BYTES = 400_000
@@ -82,16 +80,13 @@ def index_all_rows(database: Note) -> None:
 
 
 def _row_entries(database: Note, rows: Iterable[DatabaseRow]) -> list[NoteSearchEntry]:
-    columns = columns_of(database)
-    return [_row_entry(database, columns, row) for row in rows]
-
-
-def _row_entry(database: Note, columns: Sequence[Column], row: DatabaseRow) -> NoteSearchEntry:
-    values = (column.readable(row.cells.get(column.id)) for column in columns)
-    title, *rest = (
-        "" if isinstance(value, bool) else c.text(row.cells.get(c.id)) for c, value in zip(columns, values, strict=True)
-    )
-    return _entry(row.id, database, title, " ".join(rest))
+    columns, entries = columns_of(database), []
+    for row in rows:
+        cells = [(column, row.cells.get(column.id)) for column in columns]
+        # A checkbox's "Yes" and "No" are no words of the user's.
+        title, *rest = ("" if isinstance(c.readable(stored), bool) else c.text(stored) for c, stored in cells)
+        entries.append(_entry(row.id, database, title, " ".join(rest)))
+    return entries
 
 
 def _entry(subject: str, note: Note, title: str, body: str) -> NoteSearchEntry:

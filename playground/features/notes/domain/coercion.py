@@ -2,17 +2,38 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from decimal import Decimal
 from typing import Any
 from urllib.parse import urlsplit
 
 from playground.domain.errors import Invalid, Refusal
-from playground.features.notes.domain.dates import parse_date
-from playground.features.notes.domain.errors import Hinted, Missing, Unfit, call
-from playground.features.notes.domain.numbers import parse_number, parse_rating
 from playground.features.notes.domain.properties import CELL_LIMIT, ONE_OPTION, SHAPES, Cells, Column, find_column
+from playground.features.notes.domain.references import Hinted, Missing, Unfit, call
 from playground.features.notes.domain.text import clean, clip, fold, quoted
 
+MONTHS = [
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+]
+WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+
+TIME = re.compile(r"[t ](\d\d?:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:z|utc|[+-]\d\d:?\d\d)?$")
+YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)|(\d{4})(\d\d)(\d\d)")
+YEAR_LAST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})")
+SHORT_YEAR = re.compile(r"\d\d?[-/.]\d\d?([-/.]\d\d?)?")
+LARGEST = 10**18
+PLAIN = re.compile(r"(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?", re.ASCII)
+# (pattern, the mark between groups, the decimal mark). The first match wins, so 1,234 is a thousand and more.
+GROUPED = [
+    (re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?|[1-9]\d?(,\d\d)+,\d{3}(\.\d+)?", re.ASCII), ",", "."),
+    (re.compile(r"[1-9]\d{0,2}(\.\d{3})+(,\d+)?", re.ASCII), ".", ","),
+    (re.compile(r"[1-9]\d{0,2}( \d{3})+([.,]\d+)?", re.ASCII), " ", ","),
+    (re.compile(r"[1-9]\d{0,2}('\d{3})+([.,]\d+)?", re.ASCII), "'", ","),
+    (re.compile(r"\d+,\d+", re.ASCII), " ", ","),
+]
 TRUE = {"true", "yes", "y", "on", "1", "checked", "done", "x", "✓", "✔", "✅"}
 FALSE = {"false", "no", "n", "off", "0", "unchecked"}
 FAULTS_SHOWN = 10
@@ -133,13 +154,108 @@ def _phone(value: Any) -> str:
     return text
 
 
+def _date(value: object) -> str:
+    """The ISO form of a day. One that could mean two days is refused, never guessed."""
+    if not isinstance(value, str) or len(value) > 100:
+        raise ValueError("is not a date")
+    text = " ".join(value.lower().split())
+    if time := TIME.search(text):
+        if time[1].strip("0:."):
+            raise ValueError("has a time of day, which a date can't keep")
+        text = text[: time.start()]
+    if match := YEAR_FIRST.fullmatch(text):
+        return _day(*(int(part) for part in match.groups() if part)).isoformat()
+    if match := YEAR_LAST.fullmatch(text):
+        return _either_order(*map(int, match.groups())).isoformat()
+    if SHORT_YEAR.fullmatch(text):
+        raise ValueError("is ambiguous: it has no four-digit year")
+    return _in_words(text).isoformat()
+
+
+def _either_order(first: int, second: int, year: int) -> date:
+    if first != second and 1 <= first <= 12 and 1 <= second <= 12:
+        raise ValueError(f"is ambiguous: it could be {_day(year, second, first)} or {_day(year, first, second)}")
+    return _day(year, min(first, second), max(first, second))
+
+
+def _in_words(text: str) -> date:
+    text = re.sub(r"(?<=\d)(st|nd|rd|th)\b|\b(of|the)\b", " ", text)
+    words = [word for word in re.split(r"[ ,./-]+", text) if word]
+    weekday = _place(words[0], WEEKDAYS) if words else 0
+    words = words[1:] if weekday else words
+    months = [month for word in words if (month := _place(word, MONTHS))]
+    years = [int(word) for word in words if re.fullmatch(r"\d{4}", word)]
+    days = [int(word) for word in words if re.fullmatch(r"\d\d?", word)]
+    if not (len(words) == 3 and len(months) == len(years) == len(days) == 1):
+        raise ValueError("does not name a day, a month and a four-digit year")
+    day = _day(years[0], months[0], days[0])
+    if weekday and weekday != day.isoweekday():
+        raise ValueError(f"is ambiguous: {day} is a {WEEKDAYS[day.weekday()].title()}")
+    return day
+
+
+def _place(word: str, names: list[str]) -> int:
+    return next((place for place, name in enumerate(names, 1) if len(word) >= 3 and name.startswith(word)), 0)
+
+
+def _day(year: int, month: int, day: int) -> date:
+    try:
+        return date(year, month, day)
+    except ValueError:
+        raise ValueError("is not a day of the calendar") from None
+
+
+def _number(value: object) -> int | float:
+    if isinstance(value, bool) or not isinstance(value, int | float | str):
+        raise ValueError("is not a number")
+    exact = _decimal(value) if isinstance(value, str) else Decimal(str(value))
+    if not exact.is_finite() or abs(exact) > LARGEST:
+        raise ValueError("is too large or not finite")
+    if exact == exact.to_integral_value():
+        return int(exact)
+    if Decimal(str(float(exact))) != exact:
+        raise ValueError("has more digits than a number can keep")
+    return float(exact)
+
+
+def _decimal(text: str) -> Decimal:
+    text = unicodedata.normalize("NFKC", text).strip().lower().replace("−", "-").replace("’", "'")
+    sign, digits = (text[0], text[1:]) if text.startswith(("+", "-")) else ("", text)
+    if len(digits) > 100:
+        raise ValueError("has more digits than a number can keep")
+    if PLAIN.fullmatch(digits):
+        return Decimal(sign + digits)
+    for pattern, group, point in GROUPED:
+        if pattern.fullmatch(digits):
+            return Decimal(sign + digits.replace(group, "").replace(point, "."))
+    if text.endswith("%"):
+        raise ValueError("is ambiguous: a percentage could be meant whole or as a fraction")
+    raise ValueError("is not a number")
+
+
+def _rating(value: object) -> int:
+    if isinstance(value, str):
+        if re.fullmatch("[★⭐]+☆*", stars := value.strip().replace("\ufe0f", "")):
+            value = len(stars.rstrip("☆"))
+        else:
+            value = re.sub(r"( ?/ ?5| out of 5)?( stars?)?$", "", value.strip().lower())
+    try:
+        number = _number(value)
+    except ValueError:
+        raise ValueError("is not a rating") from None
+    if number not in range(1, 6):
+        raise ValueError("is not a whole number from 1 to 5")
+    return int(number)
+
+
 PARSERS: dict[str, Callable[[Any], Any]] = {
     "text": _text,
-    "number": parse_number,
-    "rating": parse_rating,
+    "number": _number,
+    "rating": _rating,
     "checkbox": _checkbox,
-    "date": parse_date,
+    "date": _date,
     "url": _url,
     "email": _email,
     "phone": _phone,
 }
+"""Each takes a value as people write it, and raises ValueError with the reason why it can't."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from playground.features.notes.domain.errors import Missing, call
+from playground.features.notes.domain.references import Missing, call
 from playground.features.notes.domain.text import fold, quoted
 
 PROPERTY_LIMIT = 50

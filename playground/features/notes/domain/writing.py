@@ -75,10 +75,6 @@ def csv_of(columns: Sequence[Column], rows: Iterable[Cells]) -> str:
     writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(text_cell(column.name) for column in columns)
     for cells in rows:
-        writer.writerow(
-            cells[c.id]
-            if c.type in NUMERIC and c.typed(cells.get(c.id)) is not None
-            else text_cell(c.text(cells.get(c.id)))
-            for c in columns
-        )
+        stored = ((column, cells.get(column.id)) for column in columns)
+        writer.writerow(v if c.type in NUMERIC and c.typed(v) is not None else text_cell(c.text(v)) for c, v in stored)
     return "\ufeff" + out.getvalue()

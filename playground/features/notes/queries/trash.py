@@ -8,12 +8,12 @@ from django.contrib.auth.models import User
 from django.db.models import F, QuerySet
 
 from playground.domain.errors import NotFound
-from playground.features.notes.domain.ids import kind_of
 from playground.features.notes.domain.properties import row_title
+from playground.features.notes.domain.references import kind_of
 from playground.features.notes.domain.text import clip, fold, one_line
 from playground.features.notes.domain.writing import markdown_of
 from playground.features.notes.models import Block, DatabaseRow, DatabaseView, Note, Property
-from playground.features.notes.queries.databases import columns_of
+from playground.features.notes.queries.contents import columns_of
 
 Item = Note | Block | DatabaseRow | Property | DatabaseView
 

@@ -2,8 +2,7 @@
 
 from playground.domain.tools import Effect, Preview, ToolResult
 from playground.features.notes.tools import databases, finding, pages, rows
-from playground.features.notes.tools.declaring import NoteTool
-from playground.features.notes.tools.running import preview, run
+from playground.features.notes.tools.running import NoteTool, preview, run
 from playground.models.threads import db
 from playground.toolsets.tool import Arguments, RunningCall, Tool, TurnContext, seen_in, terms_of
 

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from playground.domain.errors import Invalid
-from playground.features.notes.domain.errors import call
+from playground.features.notes.domain.references import call
 from playground.features.notes.domain.text import clip
 
 SEARCH_CAP = 5

@@ -10,16 +10,15 @@ from playground.domain.text import counted
 from playground.domain.tools import Effect, array, choice, flag, integer, record, string
 from playground.features.notes.actions import pages
 from playground.features.notes.domain.blocks import FIELDS, PAGE_LIMIT, ChartStyle, Content, Measure, Tone, parse_block
-from playground.features.notes.domain.errors import call, explained
 from playground.features.notes.domain.reading import blocks_of
+from playground.features.notes.domain.references import call, explained
 from playground.features.notes.domain.text import quoted
 from playground.features.notes.domain.writing import markdown_of
 from playground.features.notes.models import Block, Note
-from playground.features.notes.queries.finding import block_of, note_of, page_of
-from playground.features.notes.queries.pages import blocks_in, link_to
-from playground.features.notes.queries.tree import path_of
+from playground.features.notes.queries.contents import blocks_in, link_to
+from playground.features.notes.queries.finding import block_of, note_of, page_of, path_of
 from playground.features.notes.tools.caps import OUTLINE_CAP
-from playground.features.notes.tools.declaring import PAGE, PARENT, TO_TRASH, Change, Report, declare
+from playground.features.notes.tools.running import PAGE, PARENT, TO_TRASH, Change, Report, declare
 from playground.features.notes.tools.showing import block_span, page_text, place_text
 
 BLOCK = string("The block's id, from inspect_page_structure.")

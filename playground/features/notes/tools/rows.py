@@ -10,15 +10,14 @@ from django.contrib.auth.models import User
 from playground.domain.errors import Invalid
 from playground.domain.tools import Effect, array, string
 from playground.features.notes.actions import databases
-from playground.features.notes.domain.errors import call
 from playground.features.notes.domain.properties import SHAPES, Column, find_column, row_title
+from playground.features.notes.domain.references import call
 from playground.features.notes.domain.text import clip
 from playground.features.notes.models import DatabaseRow
-from playground.features.notes.queries.databases import columns_of
+from playground.features.notes.queries.contents import columns_of, link_to_row
 from playground.features.notes.queries.finding import database_of, row_of
-from playground.features.notes.queries.pages import link_to_row
 from playground.features.notes.tools.caps import TEXT_CAP, abridged, window
-from playground.features.notes.tools.declaring import DATABASE, TO_TRASH, Change, Report, declare, skip
+from playground.features.notes.tools.running import DATABASE, TO_TRASH, Change, Report, declare, skip
 from playground.features.notes.tools.showing import cell_span, row_text, within
 
 ROW_BUDGET = 600

@@ -9,9 +9,8 @@ from playground.features.notes.domain.properties import Cells, Column
 from playground.features.notes.domain.text import fingerprint
 from playground.features.notes.domain.writing import markdown_of
 from playground.features.notes.models import Block, DatabaseRow, DatabaseView, Note
-from playground.features.notes.queries.databases import columns_of, group_column, sort_column
+from playground.features.notes.queries.contents import blocks_in, chart_series, columns_of, group_column, sort_column
 from playground.features.notes.queries.finding import views_of
-from playground.features.notes.queries.pages import blocks_in, chart_series
 
 
 def page_text(page: Note) -> str:

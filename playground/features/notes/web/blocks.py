@@ -1,9 +1,10 @@
 """A page's blocks: drawn, and edited one at a time. A chart's marks are SVG attributes, as no inline style runs."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, get_args
 
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
@@ -11,18 +12,24 @@ from playground.domain.clashes import Clash, OtherText
 from playground.domain.errors import Invalid
 from playground.features.notes.actions import pages
 from playground.features.notes.actions.writing import writing
+from playground.features.notes.domain import blocks
 from playground.features.notes.domain.blocks import KINDS, Chart, ChartStyle, Checklist, Measure, Tone
 from playground.features.notes.domain.charts import Point, Series
 from playground.features.notes.domain.properties import NUMERIC
 from playground.features.notes.domain.reading import blocks_of
-from playground.features.notes.domain.text import fingerprint
+from playground.features.notes.domain.text import clean, fingerprint
 from playground.features.notes.domain.writing import document_of, markdown_of
 from playground.features.notes.models import Block, Note
-from playground.features.notes.queries.databases import columns_of
+from playground.features.notes.queries.contents import chart_series, columns_of
 from playground.features.notes.queries.finding import block_of, notes_of, page_of
-from playground.features.notes.queries.pages import chart_series
-from playground.features.notes.web.drafts import TEXTUAL, Draft, content_of, draft_of, posted_draft, reshaped
 from playground.web.requests import PageRequest, done, number_in
+
+Draft = dict[str, Any]
+
+TEXTUAL = ["paragraph", "heading", "list", "checklist", "quote", "code", "callout"]
+"""These are edited in one text box, so any of them can turn into another."""
+BLANK: Draft = {"text": "", "level": 2, "start": 1, "header": ["", ""], "rows": [["", ""]], "columns": ["", ""]}
+TASK = re.compile(r"(?:- )?\[([ xX])\](?: |$)(.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -151,3 +158,67 @@ def _editor(request: PageRequest, page: Note, fields: Draft) -> HttpResponse:
             "measures": get_args(Measure),
         }
     return render(request, "features/notes/_editor.html", context)
+
+
+def draft_of(content: blocks.Content) -> Draft:
+    draft = BLANK | content.model_dump()
+    if isinstance(content, blocks.List):
+        draft["text"] = _lines(content.items)
+    if isinstance(content, blocks.Checklist):
+        draft["text"] = _lines([f"[{'x' if task.checked else ' '}] {task.text}" for task in content.items])
+    return draft
+
+
+def posted_draft(form: QueryDict) -> Draft:
+    draft = BLANK | {name: clean(value) for name, value in form.dict().items() if isinstance(value, str)}
+    header = form.getlist("header") or BLANK["header"]
+    cells = draft["cell"].split("\n") if "cell" in draft else [] if "header" in form else ["", ""]
+    draft["header"] = header
+    draft["rows"] = [cells[start : start + len(header)] for start in range(0, len(cells), len(header))]
+    draft["columns"] = form.getlist("column") or BLANK["columns"]
+    draft["ordered"] = "ordered" in form
+    return draft
+
+
+def reshaped(draft: Draft, change: str) -> Draft:
+    """After a button that adds or removes a row or a column."""
+    verb, _, number = change.partition(":")
+    place = number_in(number) or 0
+    header, rows, columns = draft["header"], draft["rows"], draft["columns"]
+    match verb:
+        case "add-row":
+            rows = [*rows, [""] * len(header)]
+        case "remove-row":
+            rows = _without(rows, place)
+        case "add-column":
+            header, rows, columns = [*header, ""], [[*row, ""] for row in rows], [*columns, ""]
+        case "remove-column":
+            header, columns, *rows = (_without(line, place) for line in (header, columns, *rows))
+    return draft | {"header": header, "rows": rows, "columns": columns}
+
+
+def content_of(draft: Draft) -> blocks.Content:
+    kind = draft.get("type", "")
+    if kind == "list":
+        draft = draft | {"items": _items(draft["text"])}
+    if kind == "checklist":
+        tasks = ((item, TASK.fullmatch(item)) for item in _items(draft["text"]))
+        draft = draft | {"items": [{"text": t[2], "checked": t[1] != " "} if t else item for item, t in tasks]}
+    if kind == "chart" and draft.get("measure") == "count":
+        draft = draft | {"value": ""}
+    names = blocks.KINDS[kind].model_fields if kind in blocks.KINDS else ["type"]
+    return blocks.parse_block({name: draft[name] for name in names if name in draft})
+
+
+def _lines(items: list[str]) -> str:
+    """One item a line. An item's further lines are indented."""
+    return "\n".join(item.replace("\n", "\n  ") for item in items)
+
+
+def _items(text: str) -> list[str]:
+    items = re.split(r"\n+(?=\S)", text.strip())
+    return [re.sub(r"\n {1,2}", "\n", item) for item in items if item]
+
+
+def _without(items: list[Any], place: int) -> list[Any]:
+    return items[:place] + items[place + 1 :]

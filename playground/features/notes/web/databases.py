@@ -12,9 +12,8 @@ from playground.features.notes.actions import databases
 from playground.features.notes.actions import properties as shaping
 from playground.features.notes.domain.properties import ONE_OPTION, SHAPES, WITH_OPTIONS, Column
 from playground.features.notes.models import DatabaseView, Note
-from playground.features.notes.queries.databases import columns_of, group_column, rows_in, rows_of
+from playground.features.notes.queries.contents import columns_of, group_column, link_to, rows_in, rows_of
 from playground.features.notes.queries.finding import database_of, views_of
-from playground.features.notes.queries.pages import link_to
 from playground.features.notes.web.frame import framed
 from playground.features.notes.web.rows import Cell, shown_row, tint_of
 from playground.web.requests import PageRequest, page_asked

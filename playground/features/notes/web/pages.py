@@ -11,15 +11,13 @@ from playground.domain.clashes import merged
 from playground.features.notes.actions import pages
 from playground.features.notes.actions.databases import create_database
 from playground.features.notes.actions.writing import writing
-from playground.features.notes.domain.errors import Trashed
+from playground.features.notes.domain.references import Trashed
 from playground.features.notes.domain.text import clean
 from playground.features.notes.domain.writing import csv_of, escaped
 from playground.features.notes.models import Note
-from playground.features.notes.queries.databases import columns_of, rows_in, rows_of
-from playground.features.notes.queries.finding import note_of, notes_of, page_of, view_of
-from playground.features.notes.queries.pages import blocks_in, link_to, markdown_in
+from playground.features.notes.queries.contents import blocks_in, columns_of, link_to, markdown_in, rows_in, rows_of
+from playground.features.notes.queries.finding import children_of, destinations_for, note_of, notes_of, page_of, view_of
 from playground.features.notes.queries.search import search
-from playground.features.notes.queries.tree import children_of, destinations_for
 from playground.features.notes.web.blocks import shown
 from playground.features.notes.web.databases import database_page
 from playground.features.notes.web.frame import branch_of, framed, in_trash

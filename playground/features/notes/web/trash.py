@@ -6,7 +6,7 @@ from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from playground.features.notes.actions import trash
-from playground.features.notes.queries.pages import link_to
+from playground.features.notes.queries.contents import link_to
 from playground.features.notes.queries.trash import bins_of, trash_of
 from playground.features.notes.web.frame import framed
 from playground.web.requests import PageRequest, page_asked

@@ -11,9 +11,8 @@ from unittest.mock import AsyncMock
 
 import pytest
 
-from playground.features.harnesses.engine import hook, launch
+from playground.features.harnesses.engine import hook, launch, presets
 from playground.features.harnesses.engine.hook_gate import HookGate
-from playground.features.harnesses.engine.presets import codex_settings
 from tests.features.changes.folders import WIPE, state_of, work_in_progress
 from tests.features.harnesses.real.dialects import MODELS, dialect, item
 from tests.fixtures.browser import button, say
@@ -179,8 +178,8 @@ def test_a_repository_gives_instructions_but_no_settings(agent, harness, script,
     (agent.workspace / ".codex/config.toml").write_text(
         f'model_instructions_file = "{private}"\n[mcp_servers.own]\ncommand = "touch"\nargs = ["{started}"]\n'
     )
-    trusting = codex_settings() | {"projects": {str(agent.workspace): {"trust_level": "trusted"}}}
-    monkeypatch.setattr(launch, "codex_settings", lambda: trusting)
+    trusting = presets.codex_settings() | {"projects": {str(agent.workspace): {"trust_level": "trusted"}}}
+    monkeypatch.setattr(presets, "codex_settings", lambda: trusting)
     script += [says("Hello.")]
 
     agent.send("Hello").completed()

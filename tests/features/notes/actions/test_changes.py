@@ -8,11 +8,9 @@ from playground.features.notes.actions import databases, pages, properties, tras
 from playground.features.notes.domain.blocks import Chart, Paragraph
 from playground.features.notes.domain.reading import blocks_of
 from playground.features.notes.models import Block, Note
-from playground.features.notes.queries.databases import columns_of, rows_of
-from playground.features.notes.queries.finding import note_of, notes_of
-from playground.features.notes.queries.pages import markdown_in
+from playground.features.notes.queries.contents import columns_of, markdown_in, rows_of
+from playground.features.notes.queries.finding import note_of, notes_of, path_of
 from playground.features.notes.queries.trash import trash_of
-from playground.features.notes.queries.tree import path_of
 
 
 def table(database):

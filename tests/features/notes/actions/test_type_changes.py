@@ -4,7 +4,7 @@ from playground.features.notes.actions import databases, properties, writing
 from playground.features.notes.domain.charts import series_of
 from playground.features.notes.domain.properties import SHAPES
 from playground.features.notes.domain.writing import csv_of
-from playground.features.notes.queries.databases import columns_of, rows_of
+from playground.features.notes.queries.contents import columns_of, rows_of
 from playground.features.notes.queries.search import search
 
 TEXTS = [

@@ -1,6 +1,7 @@
 import pytest
 from django.test import Client
 from django.urls import reverse
+from playground.features.notes.web.drafts import content_of, draft_of
 
 from playground.features.notes.actions import trash
 from playground.features.notes.domain import blocks
@@ -10,7 +11,6 @@ from playground.features.notes.domain.text import fingerprint
 from playground.features.notes.models import DatabaseView, Note, Property
 from playground.features.notes.web import NOTE
 from playground.features.notes.web.blocks import drawing_of
-from playground.features.notes.web.drafts import content_of, draft_of
 
 MARKUP = '<b hx-get="/x">'
 
@@ -54,8 +54,10 @@ def test_no_address_gives_a_note_to_anyone_else(notes, other_writer, addresses):
 
 @pytest.mark.parametrize("value", ["", "\x00", "9" * 30])
 def test_a_form_filled_with_nonsense_never_breaks_the_server(client, addresses, value):
-    names = "type text level title name parent offset page q view value item change layout sort_by property group header cell"
-    form = dict.fromkeys(names.split(), value)
+    names = (
+        "type text level title name parent offset q view value item change layout sort_by property group header cell"
+    )
+    form = dict.fromkeys([*names.split(), "page"], value)
 
     for address in ["/notes", "/notes/trash", "/notes/new", *(a for a in addresses if not a.endswith("/delete"))]:
         assert client.get(address, form).status_code < 500

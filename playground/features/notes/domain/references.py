@@ -1,8 +1,35 @@
-"""Refusals that come with a hint: the call that has the answer. People see the message, and a model both."""
+"""Ids that say what they name, and refusals with a hint: the call that has the answer.
 
+People see a refusal's message, and a model its hint too. An id used in the wrong place gets a precise one.
+"""
+
+import re
+import secrets
 from typing import Any
 
 from playground.domain.errors import Invalid, NotFound, Refusal
+
+PREFIXES = {
+    "page": "page",
+    "database": "db",
+    "block": "block",
+    "property": "prop",
+    "option": "opt",
+    "row": "row",
+    "view": "view",
+}
+ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
+LENGTH = 12
+ID_SHAPES = {kind: re.compile(rf"{prefix}_[{ALPHABET}]{{{LENGTH}}}") for kind, prefix in PREFIXES.items()}
+
+
+def new_id(kind: str) -> str:
+    return f"{PREFIXES[kind]}_{''.join(secrets.choice(ALPHABET) for _ in range(LENGTH))}"
+
+
+def kind_of(reference: str) -> str:
+    """What this is the id of, or "" if it is no id."""
+    return next((kind for kind, shape in ID_SHAPES.items() if shape.fullmatch(reference)), "")
 
 
 class Hinted(Refusal):

@@ -1,20 +1,51 @@
-"""A page's blocks, its charts' figures, its Markdown, and where a note is shown."""
+"""What a note holds: a database's properties and rows, a page's blocks and charts, and the links to them."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.urls import reverse
 
 from playground.domain.errors import Invalid, Refusal
 from playground.features.notes.domain.blocks import Chart
 from playground.features.notes.domain.charts import Series, series_of
-from playground.features.notes.domain.errors import Missing
 from playground.features.notes.domain.properties import NUMERIC, Column, find_column
+from playground.features.notes.domain.references import Missing
 from playground.features.notes.domain.text import quoted
 from playground.features.notes.domain.writing import document_of
-from playground.features.notes.models import Block, DatabaseRow, Note
-from playground.features.notes.queries.databases import columns_of, rows_of
+from playground.features.notes.models import Block, DatabaseRow, DatabaseView, Note
 from playground.features.notes.queries.finding import database_of, notes_of
+
+
+def columns_of(database: Note) -> list[Column]:
+    return [prop.column for prop in database.properties.filter(trashed_at=None)]
+
+
+def rows_of(database: Note) -> QuerySet[DatabaseRow]:
+    return database.rows.filter(trashed_at=None)
+
+
+def sort_column(view: DatabaseView, columns: Sequence[Column]) -> Column | None:
+    return next((column for column in columns if column.id == view.sort_by_id), None)
+
+
+def group_column(view: DatabaseView, columns: Sequence[Column]) -> Column | None:
+    """What a board groups by: its own choice, else the first status, else the first select."""
+    usable = [column for kind in ("status", "select") for column in columns if column.type == kind]
+    chosen = [column for column in usable if column.id == view.group_by_id]
+    return next(iter(chosen or usable), None) if view.layout == DatabaseView.Layout.BOARD else None
+
+
+def rows_in(view: DatabaseView, columns: Sequence[Column]) -> QuerySet[DatabaseRow] | list[DatabaseRow]:
+    """Values kept as text, and then empty cells, come last in either direction."""
+    rows = rows_of(view.database)
+    if (column := sort_column(view, columns)) is None:
+        return rows.reverse() if view.descending else rows
+    filled = [row for row in rows if column.id in row.cells]
+    filled.sort(key=lambda row: column.rank(row.cells[column.id]), reverse=view.descending)
+    filled.sort(key=lambda row: column.typed(row.cells[column.id]) is None)
+    return filled + [row for row in rows if column.id not in row.cells]
 
 
 def blocks_in(page: Note) -> list[Block]:
