@@ -11,18 +11,11 @@ from pydantic import BaseModel, Field
 
 from playground.api.conventions import ApiRequest, Body, Page, Paging, page_of
 from playground.domain.errors import Invalid
+from playground.features.apps import queries
 from playground.features.apps.actions.reaching import try_app
 from playground.features.apps.actions.setup import add_app, change_app, remove_app, require_staff
 from playground.features.apps.domain.addresses import CALL_SECONDS, Address, AppSettings
 from playground.features.apps.models import App
-from playground.features.apps.queries import (
-    app_for,
-    apps_usable_by,
-    matching_tools,
-    readable_address,
-    standing_of,
-    tool_rows,
-)
 
 router = Router(tags=["Apps"])
 
@@ -83,22 +76,22 @@ def create(request: ApiRequest, body: NewApp) -> AppOut:
 
 @router.get("/apps", response=Page[AppOut])
 def index(request: ApiRequest, paging: Query[Paging]) -> Page[AppOut]:
-    return page_of(apps_usable_by(request.user), paging, lambda app: _show(request.user, app))
+    return page_of(queries.apps_usable_by(request.user), paging, lambda app: _show(request.user, app))
 
 
 @router.get("/apps/{app_id}", response=AppOut)
 def show(request: ApiRequest, app_id: UUID) -> AppOut:
-    return _show(request.user, app_for(request.user, pk=app_id))
+    return _show(request.user, queries.app_for(request.user, pk=app_id))
 
 
 @router.patch("/apps/{app_id}", response=AppOut)
 def update(request: ApiRequest, app_id: UUID, body: AppChanges) -> AppOut:
     """Staff only. Another command or URL voids the app's grants, and forgets its users' keys and sign-ins."""
     require_staff(request.user)
-    app = app_for(request.user, pk=app_id)
+    app = queries.app_for(request.user, pk=app_id)
     users = tuple(app.users.values_list("pk", flat=True))
     now = AppSettings(
-        app.slug, readable_address(app), app.name, app.trust_hints, app.call_seconds, app.for_everyone, users
+        app.slug, queries.readable_address(app), app.name, app.trust_hints, app.call_seconds, app.for_everyone, users
     )
     return _show(request.user, change_app(app, _changed(now, body), by=request.user))
 
@@ -106,17 +99,17 @@ def update(request: ApiRequest, app_id: UUID, body: AppChanges) -> AppOut:
 @router.delete("/apps/{app_id}", response={204: None})
 def delete(request: ApiRequest, app_id: UUID) -> None:
     require_staff(request.user)
-    remove_app(app_for(request.user, pk=app_id), by=request.user)
+    remove_app(queries.app_for(request.user, pk=app_id), by=request.user)
 
 
 @router.post("/apps/{app_id}/test", response=TestOut)
 def test(request: ApiRequest, app_id: UUID) -> TestOut:
     """Connect afresh as you, and list the tools."""
-    async_to_sync(try_app)(request.user, app_for(request.user, pk=app_id))
-    standing = standing_of(request.user, app_for(request.user, pk=app_id))
+    async_to_sync(try_app)(request.user, queries.app_for(request.user, pk=app_id))
+    standing = queries.standing_of(request.user, queries.app_for(request.user, pk=app_id))
     tools = [
         ToolOut(name=row.tool.name, sentence=row.words.running, reads=row.reads, rule=row.rule, off=row.tool.off)
-        for row in tool_rows(standing, matching_tools(standing, ""))
+        for row in queries.tool_rows(standing, queries.matching_tools(standing, ""))
     ]
     found = standing.connection
     return TestOut(status=found.state, reason=found.reason, output=found.output, tools=tools)
@@ -141,7 +134,7 @@ def _changed(settings: AppSettings, body: AppChanges) -> AppSettings:
 
 
 def _show(user: User, app: App) -> AppOut:
-    standing = standing_of(user, app)
+    standing = queries.standing_of(user, app)
     shown = AppOut(
         id=app.pk,
         slug=app.slug,
@@ -152,7 +145,7 @@ def _show(user: User, app: App) -> AppOut:
         reason=standing.connection.reason,
     )
     if user.is_staff:
-        address = readable_address(app)
+        address = queries.readable_address(app)
         shown.command = [address.hide_secrets(word) for word in address.command] or None
         shown.url = address.hide_secrets(address.url) or None
         shown.for_everyone, shown.users = app.for_everyone, [each.username for each in app.users.all()]

@@ -6,10 +6,10 @@ from django.contrib.auth.models import User
 from django.urls import reverse
 
 from playground.domain.conditions import Finding
-from playground.features.apps import engine as mcp
 from playground.features.apps.actions.reaching import reach
 from playground.features.apps.domain.failures import AppDown
-from playground.features.apps.engine.servers import Server
+from playground.features.apps.engine import pool
+from playground.features.apps.engine.pool import Server
 from playground.features.apps.models import App, Connection
 from playground.features.apps.queries import apps_usable_by, name_of
 from playground.models.threads import db
@@ -22,7 +22,7 @@ async def check() -> list[Finding]:
     findings, down = await db(_survey)
     for server in down:
         with suppress(AppDown):  # It was edited meanwhile.
-            (await mcp.link_to(server)).keep_alive()
+            (await pool.link_to(server)).keep_alive()
     return findings
 
 

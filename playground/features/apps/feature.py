@@ -1,13 +1,13 @@
 from playground.domain.feature import Feature, Toolset
 from playground.domain.tools import PLAYGROUND
-from playground.features.apps import admin, api, conditions, queries, tools, web  # noqa: F401 (the admin registers itself)
+from playground.features.apps import admin, api, conditions, queries, tools  # noqa: F401 (the admin registers itself)
 from playground.features.apps.actions.connecting import ANSWERERS
 from playground.features.apps.engine import pool
-from playground.features.apps.web import panel
+from playground.features.apps.web import pages, panel
 
 APPS = Feature(
     name="apps",
-    urls=web.urlpatterns,
+    urls=pages.urlpatterns,
     routers=[api.router],
     template_tags=[panel.register],
     slots=[("nav.setup", "features/apps/_nav.html"), ("panel.tools", "features/apps/_panel.html")],

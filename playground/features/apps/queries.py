@@ -69,12 +69,13 @@ def app_for(user: User, **lookup: object) -> App:
     return or_not_found(app, "There is no such app, or staff have not let you use it.")
 
 
+def plain(name: str) -> str:
+    """The form in which two spellings of an app's name are the same."""
+    return slug_of(name).replace("-", "").replace("_", "") or name
+
+
 def app_called(user: User, name: str) -> App | None:
     """The app that a model most likely means by "GitHub", "google_calendar" or a slug."""
-
-    def plain(text: str) -> str:
-        return slug_of(text).replace("-", "").replace("_", "") or text
-
     apps = list(apps_usable_by(user))
     names = app_names([app.slug for app in apps])
     close = (app for app in apps if plain(name) in (plain(app.slug), plain(names[app.slug])))

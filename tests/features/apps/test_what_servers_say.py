@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
-from playground.features.apps.domain.instructions import MOST_CHARS_IN_ALL, marked_instructions
+from playground.features.apps.domain.listings import MOST_CHARS_IN_ALL, marked_instructions
 from tests.fixtures.browser import serious_faults
 
 

@@ -19,29 +19,23 @@ from playground.domain.errors import Invalid
 from playground.domain.rule_keys import broken_rule
 from playground.domain.states import WaitsFor
 from playground.domain.tools import ToolResult
-from playground.features.apps import engine as mcp
 from playground.features.apps.actions.reaching import reach, try_app
 from playground.features.apps.domain.addresses import BEARER, checked_key
 from playground.features.apps.domain.failures import AppDown, NotConnected
 from playground.features.apps.engine import pool
-from playground.features.apps.engine.servers import Server
+from playground.features.apps.engine.pool import Server
 from playground.features.apps.models import App, Connection, ConnectionSecret
 from playground.features.apps.queries import KIND, Card, app_source, card_of, name_of
 from playground.models.calls import ToolCall
 from playground.models.secrets import Secret, UnreadableSecret
 
 
-def key_names(app: App) -> list[str]:
-    address = app.address()
-    return address.inputs or ([BEARER] if address.may_sign_in else [])
-
-
 def enter_keys(user: User, app: App, given: Mapping[str, object]) -> None:
     """Keys are tried before they are kept, so a slip never replaces one that works."""
-    keys = {name: checked_key(given.get(name)) for name in key_names(app)}
+    keys = {name: checked_key(given.get(name)) for name in app.address().key_names}
     if not keys:
         raise Invalid(f"{name_of(app)} takes no key.")
-    _require_answer(app, async_to_sync(try_app)(user, app, keys=keys))
+    confirm_connected(user, app, keys=keys)
     with transaction.atomic():
         if not App.objects.select_for_update().filter(pk=app.pk, target=app.target).exists():
             raise Invalid("Staff pointed this app elsewhere just now, so your key was not kept.")
@@ -51,23 +45,27 @@ def enter_keys(user: User, app: App, given: Mapping[str, object]) -> None:
     confirm_connected(user, app)
 
 
-def confirm_connected(user: User, app: App) -> None:
-    _require_answer(app, async_to_sync(try_app)(user, app))
+def confirm_connected(user: User, app: App, *, keys: dict[str, str] | None = None) -> None:
+    news = async_to_sync(try_app)(user, app, keys=keys)
+    if isinstance(news, NotConnected):
+        raise Invalid(f"{name_of(app)} is not connected: {news.reason}.")
+    if isinstance(news, AppDown):
+        raise Invalid(f"Can’t reach {name_of(app)}: {news.reason}.\n{news.output}".strip())
 
 
 def start_sign_in(user: User, app: App, *, redirect_uri: str, browser: str, note: str) -> str:
     """The address of the app's own consent page. Only `browser`, a sign-in session of ours, can finish it."""
     server, connection = _signing_in(user, app)
-    start = async_to_sync(async_to_sync(mcp.account_at)(server).start_sign_in)
+    start = async_to_sync(async_to_sync(pool.account_at)(server).start_sign_in)
     return start(redirect_uri=redirect_uri, browser=browser, scopes=connection.scopes, note=note)
 
 
 def finish_sign_in(user: User, app: App, *, callback_url: str, browser: str) -> str:
     server, connection = _signing_in(user, app)
-    note = async_to_sync(async_to_sync(mcp.account_at)(server).finish_sign_in)(callback_url, browser=browser)
+    note = async_to_sync(async_to_sync(pool.account_at)(server).finish_sign_in)(callback_url, browser=browser)
     with transaction.atomic():
         _renew(user, app)
-        if BEARER in key_names(app):
+        if BEARER in app.address().key_names:
             connection.secrets.filter(key=ConnectionSecret.KEYS).delete()
     confirm_connected(user, app)
     return note
@@ -76,7 +74,7 @@ def finish_sign_in(user: User, app: App, *, callback_url: str, browser: str) -> 
 def disconnect(user: User, app: App) -> None:
     with suppress(Invalid, UnreadableSecret):  # There is no sign-in to revoke.
         server, _ = _signing_in(user, app)
-        async_to_sync(async_to_sync(mcp.account_at)(server).sign_out)()
+        async_to_sync(async_to_sync(pool.account_at)(server).sign_out)()
     with transaction.atomic():
         connection = _renew(user, app)
         connection.secrets.all().delete()
@@ -110,13 +108,6 @@ def _renew(user: User, app: App) -> Connection:
     Connection.objects.filter(pk=connection.pk).update(version=uuid.uuid4())
     transaction.on_commit(partial(pool.retire, str(app.pk), str(user.pk)))
     return connection
-
-
-def _require_answer(app: App, news: object) -> None:
-    if isinstance(news, NotConnected):
-        raise Invalid(f"{name_of(app)} is not connected: {news.reason}.")
-    if isinstance(news, AppDown):
-        raise Invalid(f"Can’t reach {name_of(app)}: {news.reason}.\n{news.output}".strip())
 
 
 def waiting_for_card(call: ToolCall) -> ToolCall:

@@ -14,10 +14,10 @@ from django.utils import timezone
 
 from playground.bus.nudges import signal_user
 from playground.domain.text import storable, storable_json, without_escapes
-from playground.features.apps import engine as mcp
 from playground.features.apps.domain.failures import AppDown, NotConnected
 from playground.features.apps.domain.listings import Listing
-from playground.features.apps.engine.servers import Server
+from playground.features.apps.engine import pool
+from playground.features.apps.engine.pool import Server
 from playground.features.apps.models import App, Connection, ConnectionSecret
 from playground.features.apps.queries import Standing, keys_of, name_of
 from playground.models.secrets import Secret, UnreadableSecret
@@ -30,6 +30,11 @@ State = Connection.State
 class Reach(Standing):
     way: Server | AppDown
     """The server, or why there is no use in trying it."""
+
+    def server(self) -> Server:
+        if isinstance(self.way, AppDown):
+            raise self.way
+        return self.way
 
 
 def reach(user: User, app: App, *, keys: dict[str, str] | None = None) -> Reach:
@@ -60,7 +65,7 @@ def reach(user: User, app: App, *, keys: dict[str, str] | None = None) -> Reach:
 
 async def try_app(user: User, app: App, *, keys: dict[str, str] | None = None) -> Listing | AppDown:
     way = (await db(reach, user, app, keys=keys)).way
-    return way if isinstance(way, AppDown) else await mcp.try_out(way)
+    return way if isinstance(way, AppDown) else await pool.try_out(way)
 
 
 def _while_current(app: App, connection: Connection) -> QuerySet[Connection]:

@@ -62,6 +62,11 @@ class Address:
         """Whether the `Authorization` header is free for a user's own token."""
         return bool(self.url) and "authorization" not in map(str.lower, self.headers)
 
+    @property
+    def key_names(self) -> list[str]:
+        """The keys that a user may enter."""
+        return self.inputs or ([BEARER] if self.may_sign_in else [])
+
     def with_keys(self, keys: Mapping[str, str]) -> "Address":
         def fill(values: Mapping[str, str]) -> dict[str, str]:
             return {name: _INPUT.sub(lambda found: keys[found[1]], value) for name, value in values.items()}
@@ -115,18 +120,13 @@ def check_address(address: Address) -> None:
     # A user who could fill in part of a command or a URL would be choosing what runs, which only staff may.
     if found := _INPUT.search(" ".join([*address.command, address.folder, address.url])):
         raise Invalid(f"Replace {found[0]} with its value: users can enter only environment values and headers.")
-    if address.command:
-        _check_command(address)
-    else:
+    if address.url:
         _check_url(address)
-
-
-def _check_command(address: Address) -> None:
-    if not address.command[0].strip():
+    elif not address.command[0].strip():
         raise Invalid("The command is empty.")
-    if address.headers:
+    elif address.headers:
         raise Invalid("Headers go with a URL. A command takes environment values.")
-    if any(not name or "=" in name or name != name.strip() for name in address.env):
+    elif any(not name or "=" in name or name != name.strip() for name in address.env):
         raise Invalid("The name of an environment value can't be empty, hold “=” or end in a space.")
 
 
@@ -152,13 +152,6 @@ def _check_url(address: Address) -> None:
             raise Invalid(f"The value of {name} must be one line of plain ASCII, with no space at either end.")
 
 
-def check_slug(slug: str) -> None:
-    if not _SLUG.fullmatch(slug) or len(slug) > SLUG_LENGTH:
-        raise Invalid(f"A slug is up to {SLUG_LENGTH} lower-case letters and digits, joined by single - or _.")
-    if slug in RESERVED_SLUGS:
-        raise Invalid(f"The slug “{slug}” belongs to the built-in tools. Choose another.")
-
-
 def checked_key(key: object) -> str:
     """A key as it was meant: copying one often picks up a line break, or the word in front of it."""
     key = key.strip().removeprefix("Bearer ").strip() if isinstance(key, str) else ""
@@ -180,7 +173,10 @@ class AppSettings:
     users: tuple[int, ...] = ()
 
     def check(self) -> None:
-        check_slug(self.slug)
+        if not _SLUG.fullmatch(self.slug) or len(self.slug) > SLUG_LENGTH:
+            raise Invalid(f"A slug is up to {SLUG_LENGTH} lower-case letters and digits, joined by single - or _.")
+        if self.slug in RESERVED_SLUGS:
+            raise Invalid(f"The slug “{self.slug}” belongs to the built-in tools. Choose another.")
         check_address(self.address)
         if len(self.name) > 100 or not self.name.isprintable():
             raise Invalid("A name is one line of at most 100 characters.")

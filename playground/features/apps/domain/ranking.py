@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+from statistics import fmean
 
 FILLER = frozenset(
     """a an the this that these those my me our us i we you your it its their them of for to in on at by with from into
@@ -114,7 +115,7 @@ class Index:
         apps = {app: {*_terms(app), *_compounds(app)} for app in {entry.app for entry in entries}}
         names = [[t for t in _terms(e.name) if t not in apps[e.app]] or _terms(e.name) for e in entries]
         texts = [_terms(entry.description)[:_DESCRIPTION_WORDS] for entry in entries]
-        usual_name, usual_text = _mean_length(names), _mean_length(texts)
+        usual_name, usual_text = (fmean([len(terms) for terms in each if terms] or [1]) for each in (names, texts))
         self._postings: dict[str, dict[int, float]] = defaultdict(dict)
         for position, (entry, name, text) in enumerate(zip(entries, names, texts, strict=True)):
             weights: dict[str, float] = defaultdict(float)
@@ -151,11 +152,6 @@ class Index:
     def _rarity(self, term: str) -> float:
         having = len(self._postings.get(term, ()))
         return math.log(1 + (self._size - having + 0.5) / (having + 0.5))
-
-
-def _mean_length(fields: list[list[str]]) -> float:
-    lengths = [len(terms) for terms in fields if terms]
-    return sum(lengths) / len(lengths) if lengths else 1.0
 
 
 def _length_cost(length: int, usual: float) -> float:

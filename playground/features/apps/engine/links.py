@@ -13,7 +13,7 @@ from playground.features.apps.domain.listings import ListedTool, Listing
 from playground.features.apps.engine.calls import Request
 from playground.features.apps.engine.connections import START_SECONDS, Connection, connect
 from playground.features.apps.engine.oauth import Account
-from playground.features.apps.engine.servers import EDITED, Server
+from playground.features.apps.engine.pool import EDITED, Server
 
 IDLE_SECONDS = 30 * 60.0
 CHECK_SECONDS = 5.0

@@ -13,7 +13,7 @@ from mcp.client.oauth import (
 )
 
 from playground.domain.errors import Invalid
-from playground.features.apps.engine.servers import Server
+from playground.features.apps.engine.pool import Server
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 
-from playground.domain.tools import PLAYGROUND, Effect, Question, ToolResult, ToolSpec, array, record, slug_of, string
-from playground.features.apps.domain.instructions import marked_instructions
+from playground.domain.tools import PLAYGROUND, Effect, Question, ToolResult, ToolSpec, array, record, string
+from playground.features.apps.domain.listings import marked_instructions
 from playground.features.apps.models import Connection
-from playground.features.apps.queries import KIND, noted_by, standings_of
+from playground.features.apps.queries import KIND, noted_by, plain, standings_of
 from playground.features.apps.tools.catalogs import Catalog, Offer, catalog_of, offers_for
 from playground.models.threads import db
 from playground.toolsets.tool import RunningCall, Tool, TurnContext
@@ -97,7 +97,7 @@ def connection_tools(context: TurnContext, catalog: Catalog) -> list[Tool]:
 
 
 def _gateway_to(integration: str, catalog: Catalog) -> str:
-    wanted = slug_of(integration).replace("-", "").replace("_", "")
+    wanted = plain(integration)
     specs = (tool.spec for tool in catalog.tools.values())
     return next((catalog.names[s.source] for s in specs if app_of(s.source, s.name).replace("_", "") == wanted), "")
 

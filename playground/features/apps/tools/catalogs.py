@@ -13,24 +13,14 @@ from django.db.models import Q
 
 from playground.domain.questions import FORM, form_fault
 from playground.domain.tools import Question, ToolError, ToolResult, ToolSpec
-from playground.features.apps import engine as mcp
+from playground.features.apps import queries
 from playground.features.apps.actions.reaching import Reach, reach
 from playground.features.apps.domain.failures import AppDown, NotConnected, OutcomeUnknown
-from playground.features.apps.domain.listings import ListedTool, Listing
-from playground.features.apps.domain.names import model_names
+from playground.features.apps.domain.listings import ListedTool, Listing, model_names
 from playground.features.apps.domain.ranking import Entry, Index
+from playground.features.apps.engine import pool
 from playground.features.apps.engine.calls import Answer, Elicitation, Request
 from playground.features.apps.models import App
-from playground.features.apps.queries import (
-    Standing,
-    app_for,
-    apps_usable_by,
-    effect_of,
-    noted_by,
-    scope_of,
-    stored_listing,
-    title_of,
-)
 from playground.models.threads import db
 from playground.toolsets.tool import RunningCall, Tool, TurnContext
 from resolver import app_of
@@ -42,7 +32,7 @@ MOST_KEPT = 32
 
 
 @dataclass(frozen=True)
-class Offer(Standing):
+class Offer(queries.Standing):
     listing: Listing | None
     """None while the server is away. Its last listing then stands in, so that a call to it gets a clear error."""
     trouble: str = ""
@@ -50,14 +40,7 @@ class Offer(Standing):
 
 
 async def offers_for(context: TurnContext) -> list[Offer]:
-    if context.session.replay_of_id:  # It sends nothing to an app, and so goes by what each listed last.
-        return [
-            Offer(found.app, found.connection, found.name, await db(stored_listing, found.connection))
-            for found in await db(_reaches, context)
-        ]
-    # Each time that a turn is taken up counts, as a tool may have changed while its call waited for approval.
-    turn = f"{context.turn.pk} {context.turn.attempt}"
-    return await asyncio.gather(*(_offer(found, turn) for found in await db(_reaches, context)))
+    return await asyncio.gather(*(_offer(found, context) for found in await db(_reaches, context)))
 
 
 def trouble_with(slug: str, failure: AppDown) -> str:
@@ -67,18 +50,21 @@ def trouble_with(slug: str, failure: AppDown) -> str:
 
 
 def _reaches(context: TurnContext) -> list[Reach]:
-    lent = noted_by("request_connection", context.session.pk, "added")
-    apps = apps_usable_by(context.user).filter(Q(slug__in=context.config.apps) | Q(pk__in=lent))
+    lent = queries.noted_by("request_connection", context.session.pk, "added")
+    apps = queries.apps_usable_by(context.user).filter(Q(slug__in=context.config.apps) | Q(pk__in=lent))
     return [reach(context.user, app) for app in apps.select_related("secret")]
 
 
-async def _offer(found: Reach, turn: str) -> Offer:
+async def _offer(found: Reach, context: TurnContext) -> Offer:
+    offer = partial(Offer, found.app, found.connection, found.name)
+    if context.session.replay_of_id:  # It sends nothing to an app, and so goes by what each listed last.
+        return offer(await db(queries.stored_listing, found.connection))
     try:
-        if isinstance(found.way, AppDown):
-            raise found.way
-        return Offer(found.app, found.connection, found.name, await (await mcp.link_to(found.way)).listing(turn))
+        link = await pool.link_to(found.server())
+        # Each time that a turn is taken up counts, as a tool may have changed while its call waited for approval.
+        return offer(await link.listing(f"{context.turn.pk} {context.turn.attempt}"))
     except AppDown as failure:
-        return Offer(found.app, found.connection, found.name, None, trouble_with(found.app.slug, failure))
+        return offer(None, trouble_with(found.app.slug, failure))
 
 
 @dataclass(frozen=True)
@@ -101,7 +87,7 @@ _kept: dict[str, Catalog] = {}
 async def catalog_of(user: User, offers: list[Offer]) -> Catalog:
     key = repr([user.pk, *map(_facts, offers)])
     if (catalog := _kept.pop(key, None)) is None:
-        listings = [offer.listing or await db(stored_listing, offer.connection) for offer in offers]
+        listings = [offer.listing or await db(queries.stored_listing, offer.connection) for offer in offers]
         usable = [[tool for tool in listing.tools if not tool.off] for listing in listings]
         catalog = await asyncio.to_thread(_build, user, list(zip(offers, usable, strict=True)))
     _kept[key] = catalog
@@ -122,11 +108,19 @@ def _build(user: User, apps: list[tuple[Offer, list[ListedTool]]]) -> Catalog:
         app = offer.app
         for tool in listed:
             alias, about = aliases[app.slug, tool.name], tool.description or tool.title or tool.name
-            spec = ToolSpec(app.slug, tool.name, about, tool.schema, effect_of(app, tool), alias, title_of(app, tool))
+            spec = ToolSpec(
+                app.slug,
+                tool.name,
+                about,
+                tool.schema,
+                queries.effect_of(app, tool),
+                alias,
+                queries.title_of(app, tool),
+            )
             catalog.tools[spec.identity] = Tool(
                 spec,
                 partial(call_tool, user.pk, app, tool),
-                scope=scope_of(app, tool),
+                scope=queries.scope_of(app, tool),
                 rules=offer.connection.rules,
                 hidden=app.slug in catalog.hidden_apps,
             )
@@ -159,9 +153,7 @@ async def call_tool(user_id: int, app: App, tool: ListedTool, call: RunningCall)
     ask = partial(_ask, call, found.name, unshown)
     request = Request(tool.name, tool.server_arguments(call.arguments), found.app.call_seconds, ask, progress)
     try:
-        if isinstance(found.way, AppDown):
-            raise found.way
-        result = await (await mcp.link_to(found.way)).call(tool, request)
+        result = await (await pool.link_to(found.server())).call(tool, request)
         return replace(result, text="\n".join([result.text, *unshown[:3]]))
     except AppDown as failure:
         text = f"The call was not sent. {trouble_with(app.slug, failure)}\n{failure.output}"
@@ -177,7 +169,7 @@ async def call_tool(user_id: int, app: App, tool: ListedTool, call: RunningCall)
 def _reach_now(user_id: int, gated: App) -> Reach:
     """Staff may have repointed the app, or taken it from this user, since the gate saw the call."""
     user = User.objects.get(pk=user_id)
-    app = app_for(user, pk=gated.pk)
+    app = queries.app_for(user, pk=gated.pk)
     if app.target != gated.target:
         raise ToolError("The app was pointed at another command or URL just now, so the call was not sent.")
     return reach(user, app)

@@ -1,28 +1,27 @@
-"""The list of apps, one app with its tools, and the pages on which staff add, change and remove apps."""
+"""The list of apps, one app with its tools, the forms of staff, and connecting from an app's page or the dock."""
+
+from contextlib import suppress
+from uuid import UUID
 
 from asgiref.sync import async_to_sync
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import path, reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django_htmx.http import HttpResponseClientRedirect
 
-from playground.domain.errors import Conflict, Invalid
+from playground.actions.decisions import answer_call
+from playground.domain.errors import Conflict, Invalid, NotFound
 from playground.domain.text import counted
-from playground.features.apps.actions.connecting import set_rule
+from playground.features.apps import queries
+from playground.features.apps.actions import connecting
 from playground.features.apps.actions.reaching import try_app
 from playground.features.apps.actions.setup import add_app, change_app, import_apps, remove_app, require_staff
 from playground.features.apps.models import App
-from playground.features.apps.queries import (
-    app_for,
-    matching_tools,
-    name_of,
-    readable_address,
-    standing_of,
-    standings_of,
-    tool_rows,
-    waiting_card,
-)
 from playground.features.apps.web.forms import AppForm
+from playground.queries.address import absolute_url
+from playground.queries.sessions import call_of
 from playground.web.requests import PageRequest, done, page_asked
 
 TOOLS_ON_A_PAGE = 100
@@ -31,7 +30,7 @@ RULES = {"": "Default", "allow": "Allow", "ask": "Ask", "deny": "Deny"}
 
 @require_GET
 def index(request: PageRequest) -> HttpResponse:
-    return render(request, "features/apps/index.html", {"standings": standings_of(request.user)})
+    return render(request, "features/apps/index.html", {"standings": queries.standings_of(request.user)})
 
 
 @require_GET
@@ -41,21 +40,21 @@ def show(request: PageRequest, slug: str) -> HttpResponse:
 
 @require_POST
 def test(request: PageRequest, slug: str) -> HttpResponse:
-    async_to_sync(try_app)(request.user, app_for(request.user, slug=slug))
+    async_to_sync(try_app)(request.user, queries.app_for(request.user, slug=slug))
     return app_page(request, slug)
 
 
 @require_POST
 def rule(request: PageRequest, slug: str) -> HttpResponse:
-    app = app_for(request.user, slug=slug)
-    set_rule(request.user, app, request.POST.get("tool", ""), request.POST.get("rule", "missing"))
+    app = queries.app_for(request.user, slug=slug)
+    connecting.set_rule(request.user, app, request.POST.get("tool", ""), request.POST.get("rule", "missing"))
     return done()
 
 
 def app_page(request: PageRequest, slug: str, *, fault: str = "") -> HttpResponse:
-    standing = standing_of(request.user, app_for(request.user, slug=slug))
+    standing = queries.standing_of(request.user, queries.app_for(request.user, slug=slug))
     query = request.GET.get("q", "").strip()
-    page = page_asked(request, matching_tools(standing, query), TOOLS_ON_A_PAGE)
+    page = page_asked(request, queries.matching_tools(standing, query), TOOLS_ON_A_PAGE)
     context = {
         "standing": standing,
         "app": standing.app,
@@ -64,25 +63,11 @@ def app_page(request: PageRequest, slug: str, *, fault: str = "") -> HttpRespons
         "rules": RULES,
         "query": query,
         "page": page,
-        "rows": tool_rows(standing, list(page)),
-        "waiting": waiting_card(request.user, standing.app),
+        "rows": queries.tool_rows(standing, list(page)),
+        "waiting": queries.waiting_card(request.user, standing.app),
         "fault": fault,
     }
     return render(request, "features/apps/app.html", context)
-
-
-@require_http_methods(["GET", "POST"])
-def add(request: PageRequest, by: str) -> HttpResponse:
-    require_staff(request.user)
-    return _form(request, by, None)
-
-
-@require_http_methods(["GET", "POST"])
-def edit(request: PageRequest, slug: str) -> HttpResponse:
-    require_staff(request.user)
-    app = app_for(request.user, slug=slug)
-    by = request.GET.get("by") or ("url" if readable_address(app).url else "command")
-    return _form(request, "url" if by == "url" else "command", app)
 
 
 @require_http_methods(["GET", "POST"])
@@ -94,9 +79,8 @@ def paste(request: PageRequest) -> HttpResponse:
     try:
         added, passed_over = import_apps(text, by=request.user)
     except (Invalid, Conflict) as fault:
-        return render(
-            request, "features/apps/paste.html", {"by": "json", "text": text, "fault": str(fault)}, status=422
-        )
+        context = {"by": "json", "text": text, "fault": str(fault)}
+        return render(request, "features/apps/paste.html", context, status=422)
     for notice in (f"Added {counted(len(added), 'app')}.", *passed_over):
         messages.info(request, notice)
     return redirect("app", added[0].slug) if len(added) == 1 else redirect("apps")
@@ -105,13 +89,19 @@ def paste(request: PageRequest) -> HttpResponse:
 @require_POST
 def remove(request: PageRequest, slug: str) -> HttpResponse:
     require_staff(request.user)
-    app = app_for(request.user, slug=slug)
+    app = queries.app_for(request.user, slug=slug)
     remove_app(app, by=request.user)
-    messages.info(request, f"Removed {name_of(app)}.")
+    messages.info(request, f"Removed {queries.name_of(app)}.")
     return redirect("apps")
 
 
-def _form(request: PageRequest, by: str, app: App | None) -> HttpResponse:
+@require_http_methods(["GET", "POST"])
+def edit(request: PageRequest, by: str = "", slug: str = "") -> HttpResponse:
+    """Adds an app `by` its command or URL, or changes the one with this slug."""
+    require_staff(request.user)
+    if app := queries.app_for(request.user, slug=slug) if slug else None:
+        by = request.GET.get("by") or ("url" if queries.readable_address(app).url else "command")
+    by = "url" if by == "url" else "command"
     form, fault = AppForm(request.POST if request.method == "POST" else None, by=by, app=app), ""
     if form.is_valid():
         try:
@@ -120,5 +110,94 @@ def _form(request: PageRequest, by: str, app: App | None) -> HttpResponse:
             return redirect("app", saved.slug)
         except (Invalid, Conflict) as refusal:
             fault = str(refusal)
-    context = {"form": form, "fault": fault, "by": by, "app": app, "name": name_of(app) if app else ""}
+    context = {"form": form, "fault": fault, "by": by, "app": app, "name": queries.name_of(app) if app else ""}
     return render(request, "features/apps/form.html", context, status=422 if form.is_bound else 200)
+
+
+@require_POST
+def connect(request: PageRequest, slug: str) -> HttpResponse:
+    app = queries.app_for(request.user, slug=slug)
+    try:
+        match request.POST.get("action"):
+            case "sign_in":
+                return _to_consent_page(request, app, note="")
+            case "disconnect":
+                connecting.disconnect(request.user, app)
+            case _:
+                connecting.enter_keys(request.user, app, _keys(request))
+    except Invalid as fault:
+        return app_page(request, slug, fault=str(fault))
+    return app_page(request, slug)
+
+
+@require_POST
+def card(request: PageRequest, call_id: UUID) -> HttpResponse:
+    call, action, fault = connecting.waiting_for_card(call_of(request.user, call_id)), request.POST.get("action"), ""
+    try:
+        if action in ("accept", "keep", "decline"):
+            keys = _keys(request) if action == "accept" else {}
+            connecting.answer_card(
+                call, by=request.user, action="decline" if action == "decline" else "accept", content=keys
+            )
+            return done()
+        if action == "sign_in" and (standing := queries.card_of(call).standing):
+            return _to_consent_page(request, standing.app, note=str(call.pk))
+    except Invalid as refusal:
+        fault = str(refusal)
+    return render(request, "features/apps/_connection_card.html", {"call": call, "fault": fault})
+
+
+@require_GET
+def callback(request: PageRequest, slug: str, issuer: str) -> HttpResponse:
+    """Where the app's consent page sends the browser back to."""
+    app, url = queries.app_for(request.user, slug=slug), absolute_url(request, request.get_full_path())
+    try:
+        note = connecting.finish_sign_in(request.user, app, callback_url=url, browser=_browser(request))
+    except Invalid as fault:
+        messages.error(request, str(fault))
+        return redirect("app", slug)
+    if note:
+        # The turn may have been stopped meanwhile. The sign-in stands all the same.
+        with suppress(Conflict, NotFound):
+            call = connecting.waiting_for_card(call_of(request.user, UUID(note)))
+            connecting.settle_connected(call, queries.card_of(call), by=request.user)
+            return redirect("session", call.session.root_id or call.session_id)
+    return redirect("app", slug)
+
+
+@require_POST
+def page_visited(request: PageRequest, call_id: UUID) -> HttpResponse:
+    answer_call(call_of(request.user, call_id), by=request.user, action=request.POST.get("action", ""))
+    return done()
+
+
+def _to_consent_page(request: PageRequest, app: App, *, note: str) -> HttpResponse:
+    back = absolute_url(request, reverse("app_callback", args=[app.slug, "x"])).removesuffix("x") + "{issuer_hash}"
+    # The page goes there itself, as our policy lets no form be redirected to another site.
+    url = connecting.start_sign_in(request.user, app, redirect_uri=back, browser=_browser(request), note=note)
+    return HttpResponseClientRedirect(url)
+
+
+def _browser(request: PageRequest) -> str:
+    return request.session.session_key or ""
+
+
+def _keys(request: PageRequest) -> dict[str, object]:
+    return {name.removeprefix("key."): value for name, value in request.POST.items() if name.startswith("key.")}
+
+
+urlpatterns = [
+    path("apps", index, name="apps"),
+    path("apps/add/command", edit, {"by": "command"}, name="app_add_command"),
+    path("apps/add/url", edit, {"by": "url"}, name="app_add_url"),
+    path("apps/add/json", paste, name="app_add_json"),
+    path("apps/<slug:slug>", show, name="app"),
+    path("apps/<slug:slug>/test", test, name="app_test"),
+    path("apps/<slug:slug>/rule", rule, name="app_rule"),
+    path("apps/<slug:slug>/settings", edit, name="app_edit"),
+    path("apps/<slug:slug>/remove", remove, name="app_remove"),
+    path("apps/<slug:slug>/connect", connect, name="app_connect"),
+    path("apps/<slug:slug>/oauth/<slug:issuer>", callback, name="app_callback"),
+    path("calls/<uuid:call_id>/connection", card, name="call_connection"),
+    path("calls/<uuid:call_id>/page", page_visited, name="call_app_page"),
+]

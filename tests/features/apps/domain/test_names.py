@@ -3,7 +3,7 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from playground.features.apps.domain.names import model_names
+from playground.features.apps.domain.listings import model_names
 
 LEGAL = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 SLUGS = st.sampled_from(["a", "a_b", "1password", "x" * 40])

@@ -4,9 +4,9 @@ import itertools
 import pytest
 
 from playground.features.apps.domain.addresses import Address
-from playground.features.apps.engine import link_to, pool
+from playground.features.apps.engine import pool
 from playground.features.apps.engine.calls import Answer, Request
-from playground.features.apps.engine.servers import Server
+from playground.features.apps.engine.pool import Server
 
 
 class Linked:
@@ -26,7 +26,7 @@ class Linked:
         async def is_current():
             return self.current
 
-        return await link_to(Server(str(id(self)), "ada", self.version, self.address, report, is_current))
+        return await pool.link_to(Server(str(id(self)), "ada", self.version, self.address, report, is_current))
 
     async def _listing(self, turn):
         return await (await self.link()).listing(turn or str(next(self.turns)))
