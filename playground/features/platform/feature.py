@@ -2,15 +2,17 @@ from functools import partial
 
 from playground.domain.feature import Feature, Periodic, Toolset
 from playground.domain.tools import PLAYGROUND
-from playground.features.platform import actions, tools
+from playground.features.platform import actions
+from playground.features.platform.tools import operations, runs, setup
 from playground.models.threads import db
 
+_OPERATIONS = [*setup.OPERATIONS, *runs.OPERATIONS]
 _ABOUT = "Read and change its own setup, test itself, and set up triggers."
 
 PLATFORM = Feature(
     name="platform",
-    tools=[tools.tools],
-    toolsets=[Toolset("platform", PLAYGROUND, [each.name for each in tools.OPERATIONS], "Platform", _ABOUT)],
+    tools=[partial(operations.tools_of, _OPERATIONS)],
+    toolsets=[Toolset("platform", PLAYGROUND, [each.spec.name for each in _OPERATIONS], "Platform", _ABOUT)],
     on_turn_end=[actions.on_turn_end],
     periodic=[Periodic("trials", 5, partial(db, actions.sweep_trials))],
 )

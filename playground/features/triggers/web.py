@@ -97,7 +97,7 @@ def secret(request: PageRequest, trigger_id: UUID) -> HttpResponse:
     return HttpResponse(stored.reveal(), "text/plain; charset=utf-8")
 
 
-def trigger_summary(agent: Agent) -> str:
+def summary(agent: Agent) -> str:
     found = list(triggers_of(agent).values_list("kind", "paused"))
     kinds, paused = Counter(kind for kind, _ in found), sum(paused for _, paused in found)
     nouns = {"schedule": "schedule", "subscription": "webhook"}

@@ -1,15 +1,15 @@
 """Results are JSON. A row shows `summary`, and a list that is cut says so, with its total and the way on."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db.models import Model, QuerySet
 
+from playground.domain.text import counted
 from playground.domain.tools import ToolResult, integer
-from playground.toolsets.tool import Arguments
 
 M = TypeVar("M", bound=Model)
 
@@ -24,14 +24,10 @@ def result(summary: str = "", *, link: str = "", **fields: Any) -> ToolResult:
     return ToolResult(json.dumps(told, ensure_ascii=False, default=_plain), link=link)
 
 
-def listing(
-    rows: QuerySet[M], arguments: Arguments, show: Callable[[list[M]], Sequence[Any]], nouns: tuple[str, str]
-) -> ToolResult:
-    offset, total = int(arguments.get("offset", 0)), rows.count()
-    items = show(list(rows[offset : offset + PAGE]))
-    summary = f"{total:,} {nouns[total != 1]}"
-    fields: dict[str, Any] = {"total": total, nouns[1]: items}
-    return result(summary, **fields, **more(offset, len(items), total))
+def listing(rows: QuerySet[M], offset: int, show: Callable[[list[M]], list[Any]], one: str, many: str) -> ToolResult:
+    total, items = rows.count(), show(list(rows[offset : offset + PAGE]))
+    fields: dict[str, Any] = {"total": total, many: items}
+    return result(counted(total, one, many), **fields, **more(offset, len(items), total))
 
 
 def more(offset: int, shown: int, total: int, noun: str = "") -> dict[str, Any]:
@@ -41,8 +37,7 @@ def more(offset: int, shown: int, total: int, noun: str = "") -> dict[str, Any]:
     return {"more": f"These are {noun + ' ' if noun else ''}{offset + 1} to {end} of {total}. Go on with offset={end}."}
 
 
-def part_of(whole: str, arguments: Arguments) -> dict[str, Any]:
-    offset = int(arguments.get("offset", 0))
+def part_of(whole: str, offset: int) -> dict[str, Any]:
     part = whole[offset : offset + PART_CHARS]
     return {"text": part} | more(offset, len(part), len(whole), "characters")
 

@@ -1,17 +1,21 @@
-"""Looking through the user's past runs, and annotating one. A run is a turn."""
+"""Starting a test run, looking through the user's past runs, and annotating one. A run is a turn."""
 
 import json
+from functools import partial
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
+from playground.actions.queue import checked_message
 from playground.actions.transcript import annotate
-from playground.domain.errors import Invalid, NotFound, or_not_found
+from playground.domain.errors import Conflict, Invalid, NotFound, or_not_found
 from playground.domain.states import CallState, EventKind, TurnStatus
 from playground.domain.titles import title_for
-from playground.domain.tools import Preview, ToolResult, choice, flag
+from playground.domain.tools import Effect, Preview, ToolResult, choice, flag, integer
+from playground.features.platform.actions import start_trial
 from playground.features.platform.queries import CALLS, ERRORS, REPLY_CHARS, call_facts, excerpt, run_facts, run_report
-from playground.features.platform.tools.operations import Operation, Plan, text
+from playground.features.platform.tools.operations import Plan, declare, plan_to_run, text
 from playground.features.platform.tools.results import OFFSET, PAGED, PART_CHARS, id_in, listing, part_of, result
 from playground.models.agents import Agent
 from playground.models.calls import ToolCall
@@ -19,8 +23,10 @@ from playground.models.events import Event
 from playground.models.sessions import Turn
 from playground.queries.rows import row_of
 from playground.queries.transcript import TurnView, views_of
-from playground.toolsets.tool import Arguments, RunningCall, TurnContext
+from playground.toolsets.tool import Arguments, TurnContext
 
+GREETING = "Say in a sentence or two what you can help with."
+SECONDS = 300
 NOTE_CHARS = 4_000
 MOST_ANNOTATIONS = 100
 PARTS = ("message", "reply", "calls", "errors", "annotations")
@@ -36,15 +42,53 @@ def _run(context: TurnContext, run: str) -> Turn:
     return or_not_found(turn, f"There is no run “{run}”. See them with query_spans.")
 
 
-def _query(context: TurnContext, call: RunningCall) -> ToolResult:
-    arguments = call.arguments
-    if "call" in arguments:
-        return _call(context, arguments)
-    if "run" not in arguments:
-        return listing(_matching(context, arguments), arguments, _show, ("run", "runs"))
-    view = views_of([_run(context, arguments["run"])])[0]
-    if "part" in arguments:
-        return result(**part_of(_part(view, arguments["part"]), arguments))
+@declare(
+    Effect.WRITE,
+    "Run this agent's latest saved revision once, in a new session, and wait for the outcome. Its tools are real "
+    f"and ask the user as usual. Gives the first {REPLY_CHARS:,} characters of its reply and its first {CALLS} "
+    "calls; query_spans has the rest. A test run can't start another.",
+    {},
+    {
+        "message": text(f"What to say to it. Default: {GREETING}", 200_000),
+        "seconds": integer(
+            f"Stop it after this long, not counting waits for the user. Default {SECONDS}.", minimum=1, maximum=1800
+        ),
+    },
+)
+def test_run(context: TurnContext, message: str = GREETING, seconds: int = SECONDS) -> Plan:
+    if context.session.parent_call_id:
+        raise Conflict("This session is itself a test run, and those go only 1 level deep. Answer without testing.")
+    checked_message(message)
+    preview = Preview(subject=context.agent.name, note="runs the saved setup once, with its real tools")
+    start = partial(start_trial, context.agent, context.session.pk, message=message, seconds=seconds)
+    return plan_to_run(context, context.agent.revision, Plan(preview, start))
+
+
+@declare(
+    Effect.READ,
+    f"List past runs (one for each message), newest first. {PAGED} With run, gives that run's first {CALLS} calls, "
+    f"{ERRORS} errors and {REPLY_CHARS:,} characters of its reply. With run and part, or with call, gives the "
+    f"whole text, {PART_CHARS:,} characters at a time from offset.",
+    {},
+    {
+        "agent": text('A name or id from query_workflows, or "all". Default: this agent.'),
+        "status": choice([status.value for status in TurnStatus if status != TurnStatus.QUEUED]),
+        "troubled": flag("Only runs with an error or a failed call."),
+        "query": text("Text in the run's message."),
+        "run": text("A run's id."),
+        "part": choice(PARTS),
+        "call": text("A call's id, for its input and output."),
+        **OFFSET,
+    },
+)
+def query_spans(context: TurnContext, offset: int = 0, **wanted: Any) -> ToolResult:
+    if "call" in wanted:
+        return _call(context, wanted["call"], offset)
+    if "run" not in wanted:
+        return listing(_matching(context, wanted), offset, _show, "run", "runs")
+    view = views_of([_run(context, wanted["run"])])[0]
+    if "part" in wanted:
+        return result(**part_of(_part(view, wanted["part"]), offset))
     return result(**run_report(view), annotation_count=view.turn.annotations.count())
 
 
@@ -86,62 +130,37 @@ def _part(view: TurnView, part: str) -> str:
     return "\n".join(json.dumps(line, ensure_ascii=False) for line in lines)
 
 
-def _call(context: TurnContext, arguments: Arguments) -> ToolResult:
-    calls = ToolCall.objects.filter(session__user=context.user, pk__in=id_in(arguments["call"]))
-    if (call := calls.select_related("turn").first()) is None:
-        raise NotFound(f"There is no call “{arguments['call']}”. query_spans gives the calls of a run.")
+def _call(context: TurnContext, call_id: str, offset: int) -> ToolResult:
+    found = ToolCall.objects.filter(session__user=context.user, pk__in=id_in(call_id)).select_related("turn").first()
+    call = or_not_found(found, f"There is no call “{call_id}”. query_spans gives the calls of a run.")
     whole = f"Input: {json.dumps(call.input, ensure_ascii=False)}\nOutput:\n{call.whole_output}"
-    return result(sentence=row_of(call).sentence, tool=call.tool, state=call.state, **part_of(whole, arguments))
+    return result(sentence=row_of(call).sentence, tool=call.tool, state=call.state, **part_of(whole, offset))
 
 
-def _annotated(context: TurnContext, arguments: Arguments) -> Turn:
-    turn = _run(context, arguments.get("run", str(context.turn.pk)))
-    if "score" not in arguments and not arguments.get("note", "").strip():
+@declare(
+    Effect.WRITE,
+    "Give a run a score, a note or both. The user sees them in the inspector.",
+    {},
+    {
+        "run": text("An id from query_spans or test_run. Default: this run."),
+        "score": {"type": "number", "minimum": 0, "maximum": 1, "description": "0 is worst and 1 is best."},
+        "note": text("What was good or bad.", NOTE_CHARS),
+    },
+)
+def annotate_trace(context: TurnContext, run: str = "", score: float | None = None, note: str = "") -> Plan:
+    turn = _run(context, run or str(context.turn.pk))
+    if score is None and not note.strip():
         raise Invalid("Give a score, a note or both.")
     if turn.annotations.count() >= MOST_ANNOTATIONS:
         raise Invalid(f"A run can have at most {MOST_ANNOTATIONS} annotations. Read them with query_spans.")
-    return turn
+
+    def save(call_id: UUID) -> ToolResult:
+        annotate(turn, by=context.agent, call_id=call_id, score=score, note=note.strip())
+        link = f"{turn.session.get_absolute_url()}?mode=build&inspect={turn.pk}&turn={turn.pk}"
+        return result("" if score is None else f"Score {score:g}", link=link, annotated=turn.pk)
+
+    subject = f"{turn.session.agent.name}: {title_for(turn.message)}"
+    return Plan(Preview(subject=subject, note="shown in the inspector"), save)
 
 
-def _plan(context: TurnContext, arguments: Arguments) -> Plan:
-    turn = _annotated(context, arguments)
-    return Plan(Preview(subject=f"{turn.session.agent.name}: {title_for(turn.message)}", note="shown in the inspector"))
-
-
-def _annotate(context: TurnContext, call: RunningCall) -> ToolResult:
-    turn, score = _annotated(context, call.arguments), call.arguments.get("score")
-    annotate(turn, by=context.agent, call_id=call.id, score=score, note=call.arguments.get("note", "").strip())
-    link = f"{turn.session.get_absolute_url()}?mode=build&inspect={turn.pk}&turn={turn.pk}"
-    return result("" if score is None else f"Score {score:g}", link=link, annotated=turn.pk)
-
-
-OPERATIONS = [
-    Operation(
-        "query_spans",
-        f"List past runs (one for each message), newest first. {PAGED} With run, gives that run's first {CALLS} calls, "
-        f"{ERRORS} errors and {REPLY_CHARS:,} characters of its reply. With run and part, or with call, gives the "
-        f"whole text, {PART_CHARS:,} characters at a time from offset.",
-        _query,
-        {
-            "agent": text('A name or id from query_workflows, or "all". Default: this agent.'),
-            "status": choice([status.value for status in TurnStatus if status != TurnStatus.QUEUED]),
-            "troubled": flag("Only runs with an error or a failed call."),
-            "query": text("Text in the run's message."),
-            "run": text("A run's id."),
-            "part": choice(PARTS),
-            "call": text("A call's id, for its input and output."),
-            **OFFSET,
-        },
-    ),
-    Operation(
-        "annotate_trace",
-        "Give a run a score, a note or both. The user sees them in the inspector.",
-        _annotate,
-        {
-            "run": text("An id from query_spans or test_run. Default: this run."),
-            "score": {"type": "number", "minimum": 0, "maximum": 1, "description": "0 is worst and 1 is best."},
-            "note": text("What was good or bad.", NOTE_CHARS),
-        },
-        plan=_plan,
-    ),
-]
+OPERATIONS = [test_run, query_spans, annotate_trace]
