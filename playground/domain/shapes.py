@@ -1,5 +1,6 @@
 """Reading JSON that another program wrote, in which a field of the wrong type counts as absent."""
 
+import json
 from typing import Any
 
 Json = dict[str, Any]
@@ -29,3 +30,10 @@ def objects_at(value: Any, *keys: str) -> list[Json]:
 def count_at(value: Any, *keys: str) -> int:
     found = dig(value, *keys)
     return found if isinstance(found, int) and 0 <= found < 2**31 else 0
+
+
+def json_in(text: str | bytes, otherwise: Any = None) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return otherwise

@@ -25,10 +25,6 @@ def skill_of(user: User, skill_id: UUID) -> Skill:
     return or_not_found(skill, "There is no such skill.")
 
 
-def version_of(skill: Skill, number: int) -> SkillVersion:
-    return or_not_found(skill.versions.filter(number=number).first(), f"This skill has no v{number}.")
-
-
 def versions_with(user: User, ids: Iterable[str]) -> list[SkillVersion]:
     """The user's own among these ids. An id counts only as we spell it, as setups are compared as text."""
     keys = []

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection
-from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
@@ -19,27 +18,27 @@ from playground.domain.errors import Conflict, Invalid, NotFound, Refusal, or_no
 from playground.domain.text import counted, storable, with_line_feeds
 from playground.domain.tools import PLAYGROUND
 from playground.engine.files.text import text_of
+from playground.features.skills import queries
 from playground.features.skills.actions import draft_skill, remove_skill, revise_skill, store_skill, write_skill
-from playground.features.skills.engine.bundles import SKILL_FILE, Entry, bundle_of, bundles_in, checked_path, entry_of
+from playground.features.skills.engine.bundles import (
+    SKILL_FILE,
+    Bundle,
+    Entry,
+    bundle_of,
+    bundles_in,
+    checked_path,
+    entry_of,
+)
 from playground.features.skills.engine.manifests import read_manifest
 from playground.features.skills.engine.zips import unzipped, zipped
 from playground.features.skills.models import Skill, SkillVersion
-from playground.features.skills.queries import (
-    agents_with,
-    contents_of,
-    files_of,
-    skill_of,
-    skills_of,
-    version_of,
-    versions_with,
-)
 from playground.features.skills.tools import SPEC
 from playground.models.agents import Agent
 from playground.queries.agents import agent_of
 from playground.queries.drafts import Draft
 from playground.web.agents import base_of, build_url
 from playground.web.panel import Panel, RuleGroup, group_of
-from playground.web.requests import PageRequest, as_file, id_from, number_in
+from playground.web.requests import PageRequest, as_file, go_to, id_from, number_in
 
 VERSIONS_SHOWN = 20
 BLANK = "---\nname: \ndescription: \n---\n\n"
@@ -49,39 +48,39 @@ register = template.Library()
 
 @require_GET
 def index(request: PageRequest) -> HttpResponse:
-    return show(request, "index", {"skills": skills_of(request.user)})
+    return show(request, "index", {"skills": queries.skills_of(request.user)})
 
 
 @require_GET
 def page(request: PageRequest, skill_id: UUID) -> HttpResponse:
-    skill = skill_of(request.user, skill_id)
+    skill = queries.skill_of(request.user, skill_id)
     version = version_in(request, skill)
     context = {
         "skill": skill,
         "version": version,
         "manifest": read_manifest(version.text, skill.name),
-        "files": files_of(version),
+        "files": queries.files_of(version),
         "versions": skill.versions.defer("text").order_by("-number")[:VERSIONS_SHOWN],
-        "users": agents_with(skill),
+        "users": queries.agents_with(skill),
     }
     return show(request, "skill", context)
 
 
 @require_GET
 def download(request: PageRequest, skill_id: UUID) -> HttpResponse:
-    skill = skill_of(request.user, skill_id)
+    skill = queries.skill_of(request.user, skill_id)
     version = version_in(request, skill)
-    files = {SKILL_FILE: version.text.encode(), **contents_of(version)}
+    files = {SKILL_FILE: version.text.encode(), **queries.contents_of(version)}
     data = zipped({f"{skill.name}/{path}": data for path, data in files.items()})
     return as_file(f"{skill.name}.zip", "application/zip", data)
 
 
 @require_POST
 def remove(request: PageRequest, skill_id: UUID) -> HttpResponse:
-    skill = skill_of(request.user, skill_id)
+    skill = queries.skill_of(request.user, skill_id)
     remove_skill(skill)
     messages.success(request, f"{skill.name} is no longer offered. Agents that have it keep their version.")
-    return redirect("skills")
+    return go_to(request, reverse("skills"))
 
 
 def agent_in(request: PageRequest) -> Agent | None:
@@ -90,17 +89,16 @@ def agent_in(request: PageRequest) -> Agent | None:
 
 def version_in(request: PageRequest, skill: Skill) -> SkillVersion:
     text = request.GET.get("version")
-    return (
-        version_of(skill, or_not_found(number_in(text), "This skill has no such version.")) if text else skill.current
-    )
+    found = skill.versions.filter(number=number_in(text) or 0).first() if text else skill.current
+    return or_not_found(found, "This skill has no such version.")
 
 
 def show(request: PageRequest, template: str, context: dict[str, Any], refusal: Refusal | None = None) -> HttpResponse:
     agent = agent_in(request)
-    shared = {"agent": agent, "carried": f"agent={agent.pk}" if agent else "", "fault": str(refusal or "")}
-    return render(
-        request, f"features/skills/{template}.html", context | shared, status=refusal.status if refusal else 200
-    )
+    context |= {"agent": agent, "carried": f"agent={agent.pk}" if agent else "", "fault": str(refusal or "")}
+    if not isinstance(refusal, Conflict):  # Once the user has been told of a newer version, a save goes on top of it.
+        context["base"] = request.POST.get("base")
+    return render(request, f"features/skills/{template}.html", context, status=refusal.status if refusal else 200)
 
 
 def after_storing(request: PageRequest, versions: list[SkillVersion]) -> HttpResponse:
@@ -117,66 +115,52 @@ def after_storing(request: PageRequest, versions: list[SkillVersion]) -> HttpRes
 
 
 @require_http_methods(["GET", "POST"])
-def new(request: PageRequest) -> HttpResponse:
+def edit(request: PageRequest, skill_id: UUID | None = None) -> HttpResponse:
+    """The SKILL.md of a skill, or of a new one."""
+    skill = queries.skill_of(request.user, skill_id) if skill_id else None
+    version = version_in(request, skill) if skill else None
     if request.method == "GET":
-        return show(request, "edit", {"text": BLANK})
-    agent_in(request)
+        return show(request, "edit", {"skill": skill, "text": version.text if version else BLANK})
     text = _typed(request)
     try:
-        return after_storing(request, [write_skill(request.user, bundle_of(text, {}))])
+        bundle = bundle_of(text, queries.contents_of(version) if version else {}, folder=skill.name if skill else "")
+        return _save(request, skill, bundle)
     except Refusal as refusal:
-        return show(request, "edit", {"text": text}, refusal)
-
-
-@require_http_methods(["GET", "POST"])
-def edit(request: PageRequest, skill_id: UUID) -> HttpResponse:
-    skill = skill_of(request.user, skill_id)
-    version = version_in(request, skill)
-    if request.method == "GET":
-        return show(request, "edit", {"skill": skill, "text": version.text, "base": skill.current.number})
-    agent_in(request)
-    text, base = _typed(request), base_of(request)
-    try:
-        bundle = bundle_of(text, contents_of(version), folder=skill.name)
-        return after_storing(request, [revise_skill(skill, bundle, base=base)])
-    except Refusal as refusal:
-        return show(request, "edit", {"skill": skill, "text": text, "base": _base_after(refusal, skill, base)}, refusal)
+        return show(request, "edit", {"skill": skill, "text": text}, refusal)
 
 
 @require_http_methods(["GET", "POST"])
 def edit_file(request: PageRequest, skill_id: UUID) -> HttpResponse:
     """Adds, changes, renames or deletes one of the files beside SKILL.md."""
-    skill = skill_of(request.user, skill_id)
+    skill = queries.skill_of(request.user, skill_id)
     version, old = version_in(request, skill), request.GET.get("path", "")
-    files = contents_of(version)
+    files = queries.contents_of(version)
     if old and old not in files and request.method == "GET":
         raise NotFound("This skill has no such file.")
     data = files.pop(old, b"")
     text = text_of(data) if len(data) <= EDITABLE_BYTES else None
-    context = {"skill": skill, "old": old, "path": old, "text": text, "size": len(data), "base": skill.current.number}
+    context = {"skill": skill, "old": old, "path": old, "text": text, "size": len(data)}
     if request.method == "GET":
         return show(request, "file", context)
-    agent_in(request)
-    path, typed, base = request.POST.get("name", "").strip(), _typed(request), base_of(request)
+    path, typed = request.POST.get("name", "").strip(), _typed(request)
     try:
         if "delete" not in request.POST:
             if checked_path(path) in files:
                 raise Invalid(f"This skill already has a file {path}.")
             files[path] = data if text in (None, typed) else typed.encode()
-        bundle = bundle_of(version.text, files, folder=skill.name)
-        return after_storing(request, [revise_skill(skill, bundle, base=base)])
+        return _save(request, skill, bundle_of(version.text, files, folder=skill.name))
     except Refusal as refusal:
-        kept = {"path": path, "text": None if text is None else typed, "base": _base_after(refusal, skill, base)}
-        return show(request, "file", context | kept, refusal)
+        return show(request, "file", context | {"path": path, "text": None if text is None else typed}, refusal)
+
+
+def _save(request: PageRequest, skill: Skill | None, bundle: Bundle) -> HttpResponse:
+    agent_in(request)
+    saved = revise_skill(skill, bundle, base=base_of(request)) if skill else write_skill(request.user, bundle)
+    return after_storing(request, [saved])
 
 
 def _typed(request: PageRequest) -> str:
     return storable(with_line_feeds(request.POST.get("text", "")))
-
-
-def _base_after(refusal: Refusal, skill: Skill, base: int) -> int:
-    """Once the user has been told of the newer version, the next save goes on top of it."""
-    return skill.current.number if isinstance(refusal, Conflict) else base
 
 
 @require_POST
@@ -185,7 +169,7 @@ def upload(request: PageRequest) -> HttpResponse:
     try:
         bundles = bundles_in(_entries(request))
     except Refusal as refusal:
-        return show(request, "index", {"skills": skills_of(request.user)}, refusal)
+        return show(request, "index", {"skills": queries.skills_of(request.user)}, refusal)
     with transaction.atomic():
         return after_storing(request, [store_skill(request.user, bundle) for bundle in bundles])
 
@@ -220,31 +204,16 @@ def _folder(data: bytes, listing: str) -> list[Entry]:
     return entries
 
 
-@dataclass(frozen=True)
-class SkillRow:
-    skill: Skill
-    version: SkillVersion
-    """The one that the agent has, or else the current one."""
-
-    @property
-    def field(self) -> str:
-        return f"skill:{self.version.pk}"
-
-    @property
-    def is_current(self) -> bool:
-        return self.version.pk == self.skill.head_id
-
-
 @register.filter
-def skill_rows(panel: Panel) -> list[SkillRow]:
-    """A skill that is switched off keeps its saved version, so that switching it on again changes nothing."""
+def skill_switches(panel: Panel) -> list[tuple[str, SkillVersion]]:
+    """Each field's name and version. One that is switched off stays the saved one, so that on again changes nothing."""
     user, draft = panel.user, panel.draft
     drafted = [name.removeprefix("skill:") for name, text in draft.texts.items() if name.startswith("skill:") and text]
-    held = versions_with(user, drafted)
-    rows = {skill.pk: SkillRow(skill, skill.current) for skill in skills_of(user)}
-    rows |= {each.skill_id: SkillRow(each.skill, each) for each in versions_with(user, draft.agent.config.skills)}
-    off = [row for key, row in rows.items() if key not in {version.skill_id for version in held}]
-    return sorted([*off, *(SkillRow(version.skill, version) for version in held)], key=lambda row: row.skill.name)
+    held, saved = (queries.versions_with(user, ids) for ids in (drafted, draft.agent.config.skills))
+    current = SkillVersion.objects.filter(pk__in=queries.skills_of(user).values("head")).select_related("skill")
+    off = {version.skill_id: version for version in (*current.defer("text"), *saved)}
+    shown = [*(version for key, version in off.items() if key not in {each.skill_id for each in held}), *held]
+    return [(f"skill:{version.pk}", version) for version in sorted(shown, key=lambda version: version.skill.name)]
 
 
 def rule_groups(user: User, draft: Draft, ruled: set[str], opened: Collection[str]) -> list[RuleGroup]:
@@ -258,7 +227,7 @@ def summary(agent: Agent) -> str:
 urlpatterns = [
     path("skills", index, name="skills"),
     path("skills/upload", upload, name="skills_upload"),
-    path("skills/new", new, name="skill_new"),
+    path("skills/new", edit, name="skill_new"),
     path("skills/<uuid:skill_id>", page, name="skill"),
     path("skills/<uuid:skill_id>/edit", edit, name="skill_edit"),
     path("skills/<uuid:skill_id>/file", edit_file, name="skill_file"),

@@ -19,21 +19,15 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from playground.domain.clashes import Clash, merged
 from playground.domain.config_diff import reach_changes
-from playground.domain.errors import Invalid, NotFound, Refusal, TooMany
+from playground.domain.errors import Invalid, NotFound, Refusal, TooMany, or_not_found
 from playground.domain.text import counted
+from playground.features.triggers import queries
 from playground.features.triggers.actions import setup
 from playground.features.triggers.actions.hooks import receive
 from playground.features.triggers.domain.schedules import parse_schedule, zone_names
 from playground.features.triggers.domain.senders import SENDERS
 from playground.features.triggers.domain.webhooks import BODY_BYTES
 from playground.features.triggers.models import Delivery, Trigger
-from playground.features.triggers.queries import (
-    deliveries_of,
-    standing_triggers,
-    subscription_at,
-    trigger_of,
-    triggers_of,
-)
 from playground.models.agents import Agent
 from playground.queries.address import absolute_url
 from playground.queries.agents import agent_of
@@ -54,10 +48,8 @@ class Shown:
     @property
     def turned_away(self) -> tuple[datetime, str] | None:
         """When the latest request came and why it started nothing, if it didn't."""
-        trigger, latest = (
-            self.trigger,
-            self.trigger.deliveries.only("created_at", "reason", "trigger").order_by("created_at").last(),
-        )
+        trigger = self.trigger
+        latest = trigger.deliveries.only("created_at", "reason", "trigger").order_by("created_at").last()
         if trigger.refused_at and (latest is None or trigger.refused_at > latest.created_at):
             return trigger.refused_at, trigger.refused_why
         return (latest.created_at, latest.reason) if latest and latest.reason else None
@@ -72,16 +64,20 @@ class Shown:
 def listing(request: PageRequest, agent_id: UUID) -> HttpResponse:
     agent = agent_of(request.user, agent_id)
     shown = [
-        Shown(each, list(deliveries_of(agent).filter(trigger=each)[:IN_PANEL]), absolute_url(request, each.hook_path))
-        for each in triggers_of(agent)
+        Shown(
+            each,
+            list(queries.deliveries_of(agent).filter(trigger=each)[:IN_PANEL]),
+            absolute_url(request, each.hook_path),
+        )
+        for each in queries.triggers_of(agent)
     ]
     return render(request, "features/triggers/_list.html", {"agent": agent, "triggers": shown})
 
 
 @require_GET
 def page(request: PageRequest, trigger_id: UUID) -> HttpResponse:
-    trigger = trigger_of(request.user, trigger_id)
-    log = page_asked(request, deliveries_of(trigger.agent).filter(trigger=trigger), PER_PAGE)
+    trigger = queries.trigger_of(request.user, trigger_id)
+    log = page_asked(request, queries.deliveries_of(trigger.agent).filter(trigger=trigger), PER_PAGE)
     shown = Shown(trigger, list(log), absolute_url(request, trigger.hook_path))
     return render(request, "features/triggers/page.html", {"shown": shown, "trigger": trigger, "log": log})
 
@@ -89,7 +85,7 @@ def page(request: PageRequest, trigger_id: UUID) -> HttpResponse:
 @require_GET
 def secret(request: PageRequest, trigger_id: UUID) -> HttpResponse:
     """No page holds the secret until it is asked for."""
-    trigger = trigger_of(request.user, trigger_id)
+    trigger = queries.trigger_of(request.user, trigger_id)
     if (stored := trigger.secret) is None or trigger.secret_is_theirs:
         raise NotFound("This trigger has no secret to show.")
     if request.htmx:
@@ -98,7 +94,7 @@ def secret(request: PageRequest, trigger_id: UUID) -> HttpResponse:
 
 
 def summary(agent: Agent) -> str:
-    found = list(triggers_of(agent).values_list("kind", "paused"))
+    found = list(queries.triggers_of(agent).values_list("kind", "paused"))
     kinds, paused = Counter(kind for kind, _ in found), sum(paused for _, paused in found)
     nouns = {"schedule": "schedule", "subscription": "webhook"}
     parts = [counted(kinds[kind], noun) for kind, noun in nouns.items() if kinds[kind]]
@@ -108,7 +104,7 @@ def summary(agent: Agent) -> str:
 @require_http_methods(["GET", "POST"])
 def new(request: PageRequest, agent_id: UUID, kind: str) -> HttpResponse:
     trigger = setup.new_trigger(agent_of(request.user, agent_id), kind)
-    zones = standing_triggers().filter(agent__user=request.user, kind=kind).values_list("zone", flat=True)
+    zones = queries.standing_triggers().filter(agent__user=request.user, kind=kind).values_list("zone", flat=True)
     trigger.cron = "0 9 * * 1-5"
     trigger.zone = zone_names().get(request.GET.get("zone", "").lower()) or zones.last() or "UTC"
     return _form(request, trigger, is_new=True)
@@ -116,7 +112,7 @@ def new(request: PageRequest, agent_id: UUID, kind: str) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def edit(request: PageRequest, trigger_id: UUID) -> HttpResponse:
-    return _form(request, trigger_of(request.user, trigger_id), is_new=False)
+    return _form(request, queries.trigger_of(request.user, trigger_id), is_new=False)
 
 
 def _form(request: PageRequest, trigger: Trigger, *, is_new: bool) -> HttpResponse:
@@ -146,11 +142,9 @@ def _texts_of(trigger: Trigger) -> dict[str, str]:
 
 
 def _save(trigger: Trigger, texts: Mapping[str, str]) -> None:
-    name, message, cron, zone, events, sender = (texts[field] for field in FIELDS)
-    names = events.replace(",", " ").split()
-    setup.save_trigger(
-        setup.fill_trigger(trigger, name=name, message=message, cron=cron, zone=zone, events=names, sender=sender)
-    )
+    fields = dict(texts)
+    zone, events = fields.pop("timezone"), fields.pop("events").replace(",", " ").split()
+    setup.save_trigger(setup.fill_trigger(trigger, zone=zone, events=events, **fields))
 
 
 @require_GET
@@ -168,23 +162,22 @@ def _forecast(values: Mapping[str, Any]) -> dict[str, Any]:
 
 @require_POST
 def pause(request: PageRequest, trigger_id: UUID, paused: bool) -> HttpResponse:
-    setup.set_paused(trigger_of(request.user, trigger_id), paused=paused)
+    setup.set_paused(queries.trigger_of(request.user, trigger_id), paused=paused)
     return HttpResponse(status=204, headers=_CHANGED)
 
 
 @require_POST
 def pin(request: PageRequest, trigger_id: UUID, number: int) -> HttpResponse:
     """By number and not "the latest", so that it is the revision that the button named."""
-    trigger = trigger_of(request.user, trigger_id)
-    if (revision := trigger.agent.revisions.filter(number=number).first()) is None:
-        raise NotFound(f"This agent has no v{number}.")
+    trigger = queries.trigger_of(request.user, trigger_id)
+    revision = or_not_found(trigger.agent.revisions.filter(number=number).first(), f"This agent has no v{number}.")
     setup.pin_trigger(trigger, revision)
     return HttpResponse(status=204, headers=_CHANGED)
 
 
 @require_POST
 def renew(request: PageRequest, trigger_id: UUID) -> HttpResponse:
-    secret = setup.renew_secret(trigger_of(request.user, trigger_id))
+    secret = setup.set_secret(queries.trigger_of(request.user, trigger_id))
     return render(request, "features/triggers/_secret.html", {"secret": secret})
 
 
@@ -192,16 +185,16 @@ def renew(request: PageRequest, trigger_id: UUID) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def their_secret(request: PageRequest, trigger_id: UUID) -> HttpResponse:
     """A form of its own, as what is typed into the trigger's form is kept in the browser."""
-    trigger = trigger_of(request.user, trigger_id)
+    trigger = queries.trigger_of(request.user, trigger_id)
     if request.method == "GET":
         return render(request, "features/triggers/_their_secret.html")
-    setup.take_their_secret(trigger, request.POST.get("secret", ""))
+    setup.set_secret(trigger, request.POST.get("secret", ""))
     return HttpResponse(headers=_CHANGED)
 
 
 @require_POST
 def remove(request: PageRequest, trigger_id: UUID) -> HttpResponse:
-    setup.remove_trigger(trigger_of(request.user, trigger_id))
+    setup.remove_trigger(queries.trigger_of(request.user, trigger_id))
     return HttpResponse(status=204, headers=_CHANGED)
 
 
@@ -211,17 +204,14 @@ def remove(request: PageRequest, trigger_id: UUID) -> HttpResponse:
 def receive_request(request: HttpRequest, trigger_id: UUID) -> JsonResponse:
     try:
         # One byte more than fits shows that a body is too large, whatever Content-Length says.
-        receipt = receive(subscription_at(trigger_id), request.headers, request.read(BODY_BYTES + 1))
+        receipt = receive(queries.subscription_at(trigger_id), request.headers, request.read(BODY_BYTES + 1))
     except Refusal as refusal:
         headers = {"Retry-After": "60"} if isinstance(refusal, TooMany) else {}
         return JsonResponse({"detail": str(refusal)}, status=refusal.status, headers=headers)
     if receipt.event.challenge:
         return JsonResponse({"challenge": receipt.event.challenge})
-    if receipt.is_duplicate:
-        return JsonResponse({"delivery": receipt.delivery.pk, "status": "duplicate"})
-    return JsonResponse(
-        {"delivery": receipt.delivery.pk, "status": receipt.delivery.status}, status=receipt.event.status
-    )
+    status, code = ("duplicate", 200) if receipt.is_duplicate else (receipt.delivery.status, receipt.event.status)
+    return JsonResponse({"delivery": receipt.delivery.pk, "status": status}, status=code)
 
 
 urlpatterns = [

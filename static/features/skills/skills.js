@@ -1,4 +1,4 @@
-// Uploads a skill as soon as it is chosen, and asks before removing one.
+// Uploads a skill as soon as it is chosen.
 const $ = (id) => document.getElementById(id);
 const MOST_MB = 60;
 const LITTER = /\/(\.git|node_modules|__pycache__)\//;
@@ -29,8 +29,3 @@ $("skill-folder")?.addEventListener("change", ({ target }) => {
 
 addEventListener("pageshow", () => $("upload") && ($("upload").reset(), ($("uploading").textContent = "")));
 document.addEventListener("click", ({ target }) => $(target.closest("[data-pick]")?.dataset.pick)?.click());
-
-document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
-});

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 import pytest
 
 from playground.features.triggers.actions import deliveries, hooks
-from playground.features.triggers.actions.setup import remove_trigger, renew_secret, set_paused
+from playground.features.triggers.actions.setup import remove_trigger, set_paused, set_secret
 from playground.features.triggers.domain.webhooks import BODY_BYTES
 from playground.models.secrets import Secret
 from playground.models.sessions import Turn
@@ -117,7 +117,7 @@ def test_pausing_replacing_the_secret_and_removing_each_shut_the_door(hook, send
     set_paused(hook, paused=False)
     assert sender.standard({}, key="later").status_code == 202
 
-    renew_secret(hook)
+    set_secret(hook)
     assert sender.standard({}).status_code == 401
 
     renewed = sender_for(hook, Secret.objects.get().reveal())

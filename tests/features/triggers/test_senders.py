@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from playground.features.triggers.actions.setup import fill_trigger, save_trigger, set_paused, take_their_secret
+from playground.features.triggers.actions.setup import fill_trigger, save_trigger, set_paused, set_secret
 from playground.features.triggers.domain import webhooks
 from playground.features.triggers.domain.senders import SENDERS
 from playground.models.sessions import Turn
@@ -65,7 +65,7 @@ def test_each_senders_event_starts_one_session_and_its_retry_is_acknowledged(add
     for sign, name in names.items():
         trigger, now = add("subscription", name=name, sender=sign.__name__, events=[name]), int(time.time())
         if trigger.sent_by.issues_secret:
-            take_their_secret(trigger, f" {THEIRS}\n")
+            set_secret(trigger, f" {THEIRS}\n")
             trigger.refresh_from_db()
         sender = sender_for(trigger)
 

@@ -11,6 +11,7 @@ from mcp.client import MCPMessage, SendNext
 
 from playground.domain.attachments import OPAQUE, media_type_of
 from playground.domain.messages import Image
+from playground.domain.shapes import json_in
 from playground.domain.tools import ToolResult
 
 MOST_IMAGES = 8
@@ -71,12 +72,5 @@ def _image(data: str, claimed_type: str) -> str | Image:
 def _repeats(structure: Any, texts: list[str]) -> bool:
     """Servers are meant to send structured content as text too, and SDKs wrap a plain value in one field."""
     forms = [structure, *structure.values()] if isinstance(structure, dict) and len(structure) == 1 else [structure]
-    parsed = [_parse(text) for text in texts]
+    parsed = [json_in(text, otherwise=text) for text in texts]
     return bool(texts) and any(form in (texts, parsed) or form in texts or form in parsed for form in forms)
-
-
-def _parse(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from playground.domain.shapes import Json, count_at, dig, object_at, objects_at, text_at
+from playground.domain.shapes import Json, count_at, dig, json_in, object_at, objects_at, text_at
 from playground.domain.steps import ReasoningDelta, TextDelta
 from resolver import strip_fence
 
@@ -169,10 +169,7 @@ def _pi_question(key: str, call: Json) -> Json | None:
     """Pi's request has an id of its own, so our extension puts the real call into the message."""
     if not key.startswith("pi-ui-") or text_at(call, "rawInput", "method") != "confirm":
         return None
-    try:
-        asked: Json = json.loads(text_at(call, "rawInput", "message"))
-    except ValueError:
-        return None
+    asked = object_at(json_in(text_at(call, "rawInput", "message")))
     return asked if text_at(asked, "toolCallId") and text_at(asked, "toolName") else None
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from playground.domain.errors import Invalid, Refusal
+from playground.domain.shapes import json_in
 from playground.features.notes.domain.properties import CELL_LIMIT, ONE_OPTION, SHAPES, Cells, Column, find_column
 from playground.features.notes.domain.references import Hinted, Missing, Unfit, call
 from playground.features.notes.domain.text import clean, clip, fold, quoted
@@ -105,11 +106,8 @@ def _options(column: Column, value: Any) -> list[str]:
 
 def split_labels(text: str) -> list[Any]:
     """Several labels in one string: a JSON list, as some models send it, or separated by commas."""
-    try:
-        if isinstance(listed := json.loads(text), list):
-            return listed
-    except (ValueError, RecursionError):
-        pass
+    if isinstance(listed := json_in(text), list):
+        return listed
     return [part.strip() for part in text.split(",") if part.strip()]
 
 

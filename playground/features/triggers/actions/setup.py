@@ -106,23 +106,16 @@ def pin_trigger(trigger: Trigger, revision: Revision) -> None:
         trigger.save(update_fields=["revision"])
 
 
-def renew_secret(trigger: Trigger) -> str:
-    secret = new_secret()
-    _set_secret(trigger, secret, is_theirs=False)
-    return secret
-
-
-def take_their_secret(trigger: Trigger, secret: str) -> None:
-    _set_secret(trigger, checked_secret(secret), is_theirs=True)
-
-
-def _set_secret(trigger: Trigger, secret: str, *, is_theirs: bool) -> None:
+def set_secret(trigger: Trigger, theirs: str | None = None) -> str:
+    """The one that the sender issued, or else a new one of ours."""
+    secret = new_secret() if theirs is None else checked_secret(theirs)
     with changing(trigger.pk) as trigger:
         if trigger.secret is None:
             raise Invalid("A schedule has no secret.")
         replace_secret(trigger.secret, secret)
-        trigger.secret_is_theirs = is_theirs
+        trigger.secret_is_theirs = theirs is not None
         trigger.save(update_fields=["secret_is_theirs"])
+    return secret
 
 
 def remove_trigger(trigger: Trigger) -> None:

@@ -9,7 +9,8 @@ _FENCE = re.compile(r"(?<![^\r\n])([ \t]*)(?=```)")
 
 
 def marked_as_data(payload: str, *, offset: int = 0, most: int = PAYLOAD_CHARS, rest: str) -> str:
-    """The marker is drawn after the payload has come, so no sender can know it. `rest` says where more is."""
+    """Sets a payload apart from what the user wrote. `rest` says where more is."""
+    # The marker is drawn after the payload has come, so no sender can know it.
     marker = f"event-data-{secrets.token_hex(8)}"
     part = payload[offset : offset + most]
     end = offset + len(part)

@@ -16,6 +16,7 @@ from urllib.parse import unquote_plus
 from standardwebhooks.webhooks import EmptyWebhookSecretError, Webhook, WebhookVerificationError
 
 from playground.domain.errors import Invalid, Refusal
+from playground.domain.shapes import json_in, object_at, text_at
 from playground.domain.text import storable
 
 BODY_BYTES = 1024 * 1024
@@ -59,17 +60,10 @@ class Request:
 
     @cached_property
     def json(self) -> dict[str, Any]:
-        try:
-            value = json.loads(self.payload)
-        except (ValueError, RecursionError):
-            return {}
-        return value if isinstance(value, dict) else {}
+        return object_at(json_in(self.payload))
 
     def field(self, *path: str) -> str:
-        value: Any = self.json
-        for name in path:
-            value = value.get(name) if isinstance(value, dict) else None
-        return storable(value) if isinstance(value, str) else ""
+        return storable(text_at(self.json, *path))
 
     def digest(self, before: str = "") -> str:
         return hmac.new(self.secret.encode(), before.encode() + self.body, hashlib.sha256).hexdigest()
