@@ -7,7 +7,7 @@ from playground.features.apps.web import pages, panel
 
 APPS = Feature(
     name="apps",
-    urls=pages.urlpatterns,
+    urls=pages.route,
     routers=[api.router],
     template_tags=[panel.register],
     slots=[("nav.setup", "features/apps/_nav.html"), ("panel.tools", "features/apps/_panel.html")],

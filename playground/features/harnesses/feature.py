@@ -8,7 +8,7 @@ from playground.models.threads import db
 
 HARNESSES = Feature(
     name="harnesses",
-    urls=web.urlpatterns,
+    urls=web.route,
     routers=[api.router],
     template_tags=[web.register],
     slots=[("nav.setup", "features/harnesses/_nav.html"), ("panel.model", "features/harnesses/_panel.html")],

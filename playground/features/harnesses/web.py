@@ -7,16 +7,16 @@ from django import forms, template
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 from django.views.decorators.debug import sensitive_post_parameters
-from django.views.decorators.http import require_http_methods, require_POST
 
 from playground.domain.config import AgentConfig
 from playground.domain.errors import Conflict, Invalid
 from playground.features.harnesses.actions import add_harness, remove_harness
 from playground.features.harnesses.queries import Card, harness_cards, harness_of, require_staff
 from playground.web.panel import Panel
-from playground.web.requests import PageRequest
+from playground.web.requests import PageRequest, Routes
+
+route = Routes()
 
 
 class HarnessForm(forms.Form):
@@ -43,8 +43,8 @@ class HarnessForm(forms.Form):
         return {name.strip(): value.strip() for name, _, value in pairs}
 
 
+@route("GET POST", "harnesses", "harnesses")
 @sensitive_post_parameters("env")
-@require_http_methods(["GET", "POST"])
 def page(request: PageRequest) -> HttpResponse:
     form = HarnessForm(request.POST if request.method == "POST" else None)
     if form.is_bound:
@@ -61,7 +61,7 @@ def page(request: PageRequest) -> HttpResponse:
     return render(request, "features/harnesses/page.html", context, status=422 if form.errors else 200)
 
 
-@require_POST
+@route("POST", "harnesses/<uuid:harness_id>/remove", "harness_remove")
 def remove(request: PageRequest, harness_id: UUID) -> HttpResponse:
     remove_harness(harness_of(request.user, harness_id), by=request.user)
     return HttpResponse(status=204, headers={"HX-Refresh": "true"})
@@ -74,9 +74,3 @@ register = template.Library()
 def cards_in(panel: Panel) -> list[Card]:
     """A harness that doesn't suit the draft stays picked, with its reasons."""
     return harness_cards(panel.user, panel.draft.config)
-
-
-urlpatterns = [
-    path("harnesses", page, name="harnesses"),
-    path("harnesses/<uuid:harness_id>/remove", remove, name="harness_remove"),
-]

@@ -4,7 +4,7 @@ from playground.features.skills import admin, agent_files, queries, tools, web  
 
 SKILLS = Feature(
     name="skills",
-    urls=web.urlpatterns,
+    urls=web.route,
     template_tags=[web.register],
     slots=[("nav.setup", "features/skills/_nav.html")],
     panel_sections=[PanelSection("skills", "Skills", "features/skills/_section.html", "tools", web.summary)],

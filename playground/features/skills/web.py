@@ -11,8 +11,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path, reverse
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django.urls import reverse
 
 from playground.domain.errors import Conflict, Invalid, NotFound, Refusal, or_not_found
 from playground.domain.text import counted, storable, with_line_feeds
@@ -38,20 +37,21 @@ from playground.queries.agents import agent_of
 from playground.queries.drafts import Draft
 from playground.web.agents import base_of, build_url
 from playground.web.panel import Panel, RuleGroup, group_of
-from playground.web.requests import PageRequest, as_file, go_to, id_from, number_in
+from playground.web.requests import PageRequest, Routes, as_file, go_to, id_from, number_in
 
 VERSIONS_SHOWN = 20
 BLANK = "---\nname: \ndescription: \n---\n\n"
 EDITABLE_BYTES = 1_000_000
 register = template.Library()
+route = Routes()
 
 
-@require_GET
+@route("GET", "skills", "skills")
 def index(request: PageRequest) -> HttpResponse:
     return show(request, "index", {"skills": queries.skills_of(request.user)})
 
 
-@require_GET
+@route("GET", "skills/<uuid:skill_id>", "skill")
 def page(request: PageRequest, skill_id: UUID) -> HttpResponse:
     skill = queries.skill_of(request.user, skill_id)
     version = version_in(request, skill)
@@ -66,7 +66,7 @@ def page(request: PageRequest, skill_id: UUID) -> HttpResponse:
     return show(request, "skill", context)
 
 
-@require_GET
+@route("GET", "skills/<uuid:skill_id>/download", "skill_download")
 def download(request: PageRequest, skill_id: UUID) -> HttpResponse:
     skill = queries.skill_of(request.user, skill_id)
     version = version_in(request, skill)
@@ -75,7 +75,7 @@ def download(request: PageRequest, skill_id: UUID) -> HttpResponse:
     return as_file(f"{skill.name}.zip", "application/zip", data)
 
 
-@require_POST
+@route("POST", "skills/<uuid:skill_id>/remove", "skill_remove")
 def remove(request: PageRequest, skill_id: UUID) -> HttpResponse:
     skill = queries.skill_of(request.user, skill_id)
     remove_skill(skill)
@@ -114,7 +114,8 @@ def after_storing(request: PageRequest, versions: list[SkillVersion]) -> HttpRes
     return redirect(f"{url}?agent={agent.pk}" if agent else url)
 
 
-@require_http_methods(["GET", "POST"])
+@route("GET POST", "skills/new", "skill_new")
+@route("GET POST", "skills/<uuid:skill_id>/edit", "skill_edit")
 def edit(request: PageRequest, skill_id: UUID | None = None) -> HttpResponse:
     """The SKILL.md of a skill, or of a new one."""
     skill = queries.skill_of(request.user, skill_id) if skill_id else None
@@ -129,7 +130,7 @@ def edit(request: PageRequest, skill_id: UUID | None = None) -> HttpResponse:
         return show(request, "edit", {"skill": skill, "text": text}, refusal)
 
 
-@require_http_methods(["GET", "POST"])
+@route("GET POST", "skills/<uuid:skill_id>/file", "skill_file")
 def edit_file(request: PageRequest, skill_id: UUID) -> HttpResponse:
     """Adds, changes, renames or deletes one of the files beside SKILL.md."""
     skill = queries.skill_of(request.user, skill_id)
@@ -163,7 +164,7 @@ def _typed(request: PageRequest) -> str:
     return storable(with_line_feeds(request.POST.get("text", "")))
 
 
-@require_POST
+@route("POST", "skills/upload", "skills_upload")
 def upload(request: PageRequest) -> HttpResponse:
     agent_in(request)
     try:
@@ -222,15 +223,3 @@ def rule_groups(user: User, draft: Draft, ruled: set[str], opened: Collection[st
 
 def summary(agent: Agent) -> str:
     return counted(len(agent.config.skills), "skill") if agent.config.skills else "None"
-
-
-urlpatterns = [
-    path("skills", index, name="skills"),
-    path("skills/upload", upload, name="skills_upload"),
-    path("skills/new", edit, name="skill_new"),
-    path("skills/<uuid:skill_id>", page, name="skill"),
-    path("skills/<uuid:skill_id>/edit", edit, name="skill_edit"),
-    path("skills/<uuid:skill_id>/file", edit_file, name="skill_file"),
-    path("skills/<uuid:skill_id>/download", download, name="skill_download"),
-    path("skills/<uuid:skill_id>/remove", remove, name="skill_remove"),
-]

@@ -15,7 +15,7 @@ async def _tick() -> None:
 
 TRIGGERS = Feature(
     name="triggers",
-    urls=web.urlpatterns,
+    urls=web.route,
     panel_sections=[PanelSection("triggers", "Triggers", "features/triggers/_section.html", "sandbox", web.summary)],
     tools=[partial(tools_of, tools.OPERATIONS)],
     toolsets=[Toolset("platform", PLAYGROUND, [each.spec.name for each in tools.OPERATIONS])],

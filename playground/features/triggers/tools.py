@@ -143,8 +143,9 @@ def _create(context: TurnContext, kind: str, **values: Any) -> Plan:
     f"first to send one. Gives the first {SAMPLE_CHARS:,} characters of its payload; list_deliveries has the rest.",
     {"name": text("Its name or id, from list_subscriptions.")},
     {"seconds": integer(f"How long to wait. Default {WAIT_SECONDS}.", minimum=1, maximum=86_400)},
+    name="test_subscription",
 )
-def test_subscription(context: TurnContext, name: str, seconds: int = WAIT_SECONDS) -> Plan:
+def wait_for_event(context: TurnContext, name: str, seconds: int = WAIT_SECONDS) -> Plan:
     trigger = trigger_named(context.agent, SUBSCRIPTION, name)
     wait = partial(start_test, trigger, context.session.pk, seconds=seconds)
     return Plan(_preview(trigger, "takes its next event, which will start no session"), wait)
@@ -194,7 +195,7 @@ def _told(trigger: Trigger) -> ToolResult:
 
 
 OPERATIONS = [
-    *(discover_triggers, list_deliveries, create_schedule, create_subscription, test_subscription),
+    *(discover_triggers, list_deliveries, create_schedule, create_subscription, wait_for_event),
     *_operations_on(SCHEDULE, "schedule", "schedules, with their next runs"),
     *_operations_on(SUBSCRIPTION, "trigger", "webhook subscriptions, with the last request that each refused"),
 ]

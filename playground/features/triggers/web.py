@@ -11,11 +11,9 @@ from django.contrib.auth.decorators import login_not_required
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
-from django.urls import path
 from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.debug import sensitive_post_parameters
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from playground.domain.clashes import Clash, merged
 from playground.domain.config_diff import reach_changes
@@ -31,12 +29,13 @@ from playground.features.triggers.models import Delivery, Trigger
 from playground.models.agents import Agent
 from playground.queries.address import absolute_url
 from playground.queries.agents import agent_of
-from playground.web.requests import PageRequest, page_asked, typed_over
+from playground.web.requests import PageRequest, Routes, page_asked, typed_over
 
 IN_PANEL = 3
 PER_PAGE = 50
 FIELDS = ("name", "message", "cron", "timezone", "events", "sender")
 _CHANGED = {"HX-Trigger": "changed:triggers"}
+route = Routes()
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ class Shown:
         return reach_changes(self.trigger.revision.config, self.trigger.agent.config)
 
 
-@require_GET
+@route("GET", "agents/<uuid:agent_id>/trigger-list", "trigger_list")
 def listing(request: PageRequest, agent_id: UUID) -> HttpResponse:
     agent = agent_of(request.user, agent_id)
     shown = [
@@ -74,7 +73,7 @@ def listing(request: PageRequest, agent_id: UUID) -> HttpResponse:
     return render(request, "features/triggers/_list.html", {"agent": agent, "triggers": shown})
 
 
-@require_GET
+@route("GET", "triggers/<uuid:trigger_id>", "trigger")
 def page(request: PageRequest, trigger_id: UUID) -> HttpResponse:
     trigger = queries.trigger_of(request.user, trigger_id)
     log = page_asked(request, queries.deliveries_of(trigger.agent).filter(trigger=trigger), PER_PAGE)
@@ -82,7 +81,7 @@ def page(request: PageRequest, trigger_id: UUID) -> HttpResponse:
     return render(request, "features/triggers/page.html", {"shown": shown, "trigger": trigger, "log": log})
 
 
-@require_GET
+@route("GET", "triggers/<uuid:trigger_id>/secret", "trigger_secret")
 def secret(request: PageRequest, trigger_id: UUID) -> HttpResponse:
     """No page holds the secret until it is asked for."""
     trigger = queries.trigger_of(request.user, trigger_id)
@@ -101,7 +100,8 @@ def summary(agent: Agent) -> str:
     return ", ".join([*parts, f"{paused} paused"] if paused else parts) or "None"
 
 
-@require_http_methods(["GET", "POST"])
+@route("GET POST", "agents/<uuid:agent_id>/schedules", "schedule_new", kind="schedule")
+@route("GET POST", "agents/<uuid:agent_id>/subscriptions", "subscription_new", kind="subscription")
 def new(request: PageRequest, agent_id: UUID, kind: str) -> HttpResponse:
     trigger = setup.new_trigger(agent_of(request.user, agent_id), kind)
     zones = queries.standing_triggers().filter(agent__user=request.user, kind=kind).values_list("zone", flat=True)
@@ -110,7 +110,7 @@ def new(request: PageRequest, agent_id: UUID, kind: str) -> HttpResponse:
     return _form(request, trigger, is_new=True)
 
 
-@require_http_methods(["GET", "POST"])
+@route("GET POST", "triggers/<uuid:trigger_id>/edit", "trigger_edit")
 def edit(request: PageRequest, trigger_id: UUID) -> HttpResponse:
     return _form(request, queries.trigger_of(request.user, trigger_id), is_new=False)
 
@@ -147,7 +147,7 @@ def _save(trigger: Trigger, texts: Mapping[str, str]) -> None:
     setup.save_trigger(setup.fill_trigger(trigger, zone=zone, events=events, **fields))
 
 
-@require_GET
+@route("GET", "triggers/forecast", "trigger_forecast")
 def forecast(request: PageRequest) -> HttpResponse:
     return render(request, "features/triggers/_forecast.html", _forecast(request.GET.dict()))
 
@@ -160,13 +160,14 @@ def _forecast(values: Mapping[str, Any]) -> dict[str, Any]:
     return {"words": schedule.words, "runs": [schedule.local(run) for run in schedule.runs_after(timezone.now())]}
 
 
-@require_POST
+@route("POST", "triggers/<uuid:trigger_id>/pause", "trigger_pause", paused=True)
+@route("POST", "triggers/<uuid:trigger_id>/resume", "trigger_resume", paused=False)
 def pause(request: PageRequest, trigger_id: UUID, paused: bool) -> HttpResponse:
     setup.set_paused(queries.trigger_of(request.user, trigger_id), paused=paused)
     return HttpResponse(status=204, headers=_CHANGED)
 
 
-@require_POST
+@route("POST", "triggers/<uuid:trigger_id>/pin/<int:number>", "trigger_pin")
 def pin(request: PageRequest, trigger_id: UUID, number: int) -> HttpResponse:
     """By number and not "the latest", so that it is the revision that the button named."""
     trigger = queries.trigger_of(request.user, trigger_id)
@@ -175,14 +176,14 @@ def pin(request: PageRequest, trigger_id: UUID, number: int) -> HttpResponse:
     return HttpResponse(status=204, headers=_CHANGED)
 
 
-@require_POST
+@route("POST", "triggers/<uuid:trigger_id>/renew", "trigger_renew")
 def renew(request: PageRequest, trigger_id: UUID) -> HttpResponse:
     secret = setup.set_secret(queries.trigger_of(request.user, trigger_id))
     return render(request, "features/triggers/_secret.html", {"secret": secret})
 
 
+@route("GET POST", "triggers/<uuid:trigger_id>/their-secret", "trigger_their_secret")
 @sensitive_post_parameters("secret")
-@require_http_methods(["GET", "POST"])
 def their_secret(request: PageRequest, trigger_id: UUID) -> HttpResponse:
     """A form of its own, as what is typed into the trigger's form is kept in the browser."""
     trigger = queries.trigger_of(request.user, trigger_id)
@@ -192,15 +193,15 @@ def their_secret(request: PageRequest, trigger_id: UUID) -> HttpResponse:
     return HttpResponse(headers=_CHANGED)
 
 
-@require_POST
+@route("POST", "triggers/<uuid:trigger_id>/remove", "trigger_remove")
 def remove(request: PageRequest, trigger_id: UUID) -> HttpResponse:
     setup.remove_trigger(queries.trigger_of(request.user, trigger_id))
     return HttpResponse(status=204, headers=_CHANGED)
 
 
+@route("POST", "hooks/<uuid:trigger_id>", "hook")
 @login_not_required
 @csrf_exempt
-@require_POST
 def receive_request(request: HttpRequest, trigger_id: UUID) -> JsonResponse:
     try:
         # One byte more than fits shows that a body is too large, whatever Content-Length says.
@@ -212,21 +213,3 @@ def receive_request(request: HttpRequest, trigger_id: UUID) -> JsonResponse:
         return JsonResponse({"challenge": receipt.event.challenge})
     status, code = ("duplicate", 200) if receipt.is_duplicate else (receipt.delivery.status, receipt.event.status)
     return JsonResponse({"delivery": receipt.delivery.pk, "status": status}, status=code)
-
-
-urlpatterns = [
-    path("hooks/<uuid:trigger_id>", receive_request, name="hook"),
-    path("agents/<uuid:agent_id>/trigger-list", listing, name="trigger_list"),
-    path("agents/<uuid:agent_id>/schedules", new, {"kind": "schedule"}, name="schedule_new"),
-    path("agents/<uuid:agent_id>/subscriptions", new, {"kind": "subscription"}, name="subscription_new"),
-    path("triggers/forecast", forecast, name="trigger_forecast"),
-    path("triggers/<uuid:trigger_id>", page, name="trigger"),
-    path("triggers/<uuid:trigger_id>/secret", secret, name="trigger_secret"),
-    path("triggers/<uuid:trigger_id>/their-secret", their_secret, name="trigger_their_secret"),
-    path("triggers/<uuid:trigger_id>/edit", edit, name="trigger_edit"),
-    path("triggers/<uuid:trigger_id>/pause", pause, {"paused": True}, name="trigger_pause"),
-    path("triggers/<uuid:trigger_id>/resume", pause, {"paused": False}, name="trigger_resume"),
-    path("triggers/<uuid:trigger_id>/pin/<int:number>", pin, name="trigger_pin"),
-    path("triggers/<uuid:trigger_id>/renew", renew, name="trigger_renew"),
-    path("triggers/<uuid:trigger_id>/remove", remove, name="trigger_remove"),
-]

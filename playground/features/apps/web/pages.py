@@ -7,8 +7,7 @@ from asgiref.sync import async_to_sync
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path, reverse
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django.urls import reverse
 from django_htmx.http import HttpResponseClientRedirect
 
 from playground.actions.decisions import answer_call
@@ -22,29 +21,30 @@ from playground.features.apps.models import App
 from playground.features.apps.web.forms import AppForm
 from playground.queries.address import absolute_url
 from playground.queries.sessions import call_of
-from playground.web.requests import PageRequest, done, page_asked
+from playground.web.requests import PageRequest, Routes, done, page_asked
 
 TOOLS_ON_A_PAGE = 100
 RULES = {"": "Default", "allow": "Allow", "ask": "Ask", "deny": "Deny"}
+route = Routes()
 
 
-@require_GET
+@route("GET", "apps", "apps")
 def index(request: PageRequest) -> HttpResponse:
     return render(request, "features/apps/index.html", {"standings": queries.standings_of(request.user)})
 
 
-@require_GET
+@route("GET", "apps/<slug:slug>", "app")
 def show(request: PageRequest, slug: str) -> HttpResponse:
     return app_page(request, slug)
 
 
-@require_POST
+@route("POST", "apps/<slug:slug>/test", "app_test")
 def test(request: PageRequest, slug: str) -> HttpResponse:
     async_to_sync(try_app)(request.user, queries.app_for(request.user, slug=slug))
     return app_page(request, slug)
 
 
-@require_POST
+@route("POST", "apps/<slug:slug>/rule", "app_rule")
 def rule(request: PageRequest, slug: str) -> HttpResponse:
     app = queries.app_for(request.user, slug=slug)
     connecting.set_rule(request.user, app, request.POST.get("tool", ""), request.POST.get("rule", "missing"))
@@ -70,7 +70,7 @@ def app_page(request: PageRequest, slug: str, *, fault: str = "") -> HttpRespons
     return render(request, "features/apps/app.html", context)
 
 
-@require_http_methods(["GET", "POST"])
+@route("GET POST", "apps/add/json", "app_add_json")
 def paste(request: PageRequest) -> HttpResponse:
     require_staff(request.user)
     text = request.POST.get("text", "")
@@ -86,7 +86,7 @@ def paste(request: PageRequest) -> HttpResponse:
     return redirect("app", added[0].slug) if len(added) == 1 else redirect("apps")
 
 
-@require_POST
+@route("POST", "apps/<slug:slug>/remove", "app_remove")
 def remove(request: PageRequest, slug: str) -> HttpResponse:
     require_staff(request.user)
     app = queries.app_for(request.user, slug=slug)
@@ -95,7 +95,9 @@ def remove(request: PageRequest, slug: str) -> HttpResponse:
     return redirect("apps")
 
 
-@require_http_methods(["GET", "POST"])
+@route("GET POST", "apps/add/command", "app_add_command", by="command")
+@route("GET POST", "apps/add/url", "app_add_url", by="url")
+@route("GET POST", "apps/<slug:slug>/settings", "app_edit")
 def edit(request: PageRequest, by: str = "", slug: str = "") -> HttpResponse:
     """Adds an app `by` its command or URL, or changes the one with this slug."""
     require_staff(request.user)
@@ -114,7 +116,7 @@ def edit(request: PageRequest, by: str = "", slug: str = "") -> HttpResponse:
     return render(request, "features/apps/form.html", context, status=422 if form.is_bound else 200)
 
 
-@require_POST
+@route("POST", "apps/<slug:slug>/connect", "app_connect")
 def connect(request: PageRequest, slug: str) -> HttpResponse:
     app = queries.app_for(request.user, slug=slug)
     try:
@@ -130,7 +132,7 @@ def connect(request: PageRequest, slug: str) -> HttpResponse:
     return app_page(request, slug)
 
 
-@require_POST
+@route("POST", "calls/<uuid:call_id>/connection", "call_connection")
 def card(request: PageRequest, call_id: UUID) -> HttpResponse:
     call, action, fault = connecting.waiting_for_card(call_of(request.user, call_id)), request.POST.get("action"), ""
     try:
@@ -147,7 +149,7 @@ def card(request: PageRequest, call_id: UUID) -> HttpResponse:
     return render(request, "features/apps/_connection_card.html", {"call": call, "fault": fault})
 
 
-@require_GET
+@route("GET", "apps/<slug:slug>/oauth/<slug:issuer>", "app_callback")
 def callback(request: PageRequest, slug: str, issuer: str) -> HttpResponse:
     """Where the app's consent page sends the browser back to."""
     app, url = queries.app_for(request.user, slug=slug), absolute_url(request, request.get_full_path())
@@ -165,7 +167,7 @@ def callback(request: PageRequest, slug: str, issuer: str) -> HttpResponse:
     return redirect("app", slug)
 
 
-@require_POST
+@route("POST", "calls/<uuid:call_id>/page", "call_app_page")
 def page_visited(request: PageRequest, call_id: UUID) -> HttpResponse:
     answer_call(call_of(request.user, call_id), by=request.user, action=request.POST.get("action", ""))
     return done()
@@ -184,20 +186,3 @@ def _browser(request: PageRequest) -> str:
 
 def _keys(request: PageRequest) -> dict[str, object]:
     return {name.removeprefix("key."): value for name, value in request.POST.items() if name.startswith("key.")}
-
-
-urlpatterns = [
-    path("apps", index, name="apps"),
-    path("apps/add/command", edit, {"by": "command"}, name="app_add_command"),
-    path("apps/add/url", edit, {"by": "url"}, name="app_add_url"),
-    path("apps/add/json", paste, name="app_add_json"),
-    path("apps/<slug:slug>", show, name="app"),
-    path("apps/<slug:slug>/test", test, name="app_test"),
-    path("apps/<slug:slug>/rule", rule, name="app_rule"),
-    path("apps/<slug:slug>/settings", edit, name="app_edit"),
-    path("apps/<slug:slug>/remove", remove, name="app_remove"),
-    path("apps/<slug:slug>/connect", connect, name="app_connect"),
-    path("apps/<slug:slug>/oauth/<slug:issuer>", callback, name="app_callback"),
-    path("calls/<uuid:call_id>/connection", card, name="call_connection"),
-    path("calls/<uuid:call_id>/page", page_visited, name="call_app_page"),
-]

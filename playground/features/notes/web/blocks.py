@@ -6,7 +6,6 @@ from typing import Any, get_args
 
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from playground.domain.clashes import Clash, OtherText
 from playground.domain.errors import Invalid
@@ -22,7 +21,7 @@ from playground.features.notes.domain.writing import document_of, markdown_of
 from playground.features.notes.models import Block, Note
 from playground.features.notes.queries.contents import chart_series, columns_of
 from playground.features.notes.queries.finding import block_of, notes_of, page_of
-from playground.web.requests import PageRequest, done, number_in
+from playground.web.requests import PageRequest, Routes, done, number_in
 
 Draft = dict[str, Any]
 
@@ -30,6 +29,7 @@ TEXTUAL = ["paragraph", "heading", "list", "checklist", "quote", "code", "callou
 """These are edited in one text box, so any of them can turn into another."""
 BLANK: Draft = {"text": "", "level": 2, "start": 1, "header": ["", ""], "rows": [["", ""]], "columns": ["", ""]}
 TASK = re.compile(r"(?:- )?\[([ xX])\](?: |$)(.*)", re.DOTALL)
+route = Routes()
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def shown(page: Note, block: Block) -> dict[str, Any]:
     return facts | {"markdown": markdown_of(content)}
 
 
-@require_POST
+@route("POST", "notes/<slug:note_id>/blocks", "note_block_add")
 def add(request: PageRequest, note_id: str) -> HttpResponse:
     form = request.POST
     contents = blocks_of(form["markdown"]) if "markdown" in form else [content_of(posted_draft(form))]
@@ -82,7 +82,17 @@ def add(request: PageRequest, note_id: str) -> HttpResponse:
     return done()
 
 
-@require_http_methods(["GET", "POST"])
+@route("POST", "notes/<slug:note_id>/blocks/draft", "note_block_draft")
+def draft(request: PageRequest, note_id: str) -> HttpResponse:
+    """The editor of a new block, or one drawn again after its type or shape changed. Nothing is saved."""
+    page = page_of(request.user, note_id)
+    posted = posted_draft(request.POST)
+    if posted.get("block"):
+        posted["block"] = block_of(page, posted["block"]).id
+    return _editor(request, page, reshaped(posted, request.POST.get("change", "")))
+
+
+@route("GET POST", "notes/<slug:note_id>/blocks/<slug:block_id>", "note_block")
 def block(request: PageRequest, note_id: str, block_id: str) -> HttpResponse:
     owner = request.user
     if request.method == "GET":
@@ -97,24 +107,14 @@ def block(request: PageRequest, note_id: str, block_id: str) -> HttpResponse:
     return _shown(request, saved)
 
 
-@require_GET
+@route("GET", "notes/<slug:note_id>/blocks/<slug:block_id>/edit", "note_block_edit")
 def edit(request: PageRequest, note_id: str, block_id: str) -> HttpResponse:
     page = page_of(request.user, note_id)
     found = block_of(page, block_id)
     return _editor(request, page, draft_of(found.content) | {"block": found.id, "seen": fingerprint(found.fields)})
 
 
-@require_POST
-def draft(request: PageRequest, note_id: str) -> HttpResponse:
-    """The editor of a new block, or one drawn again after its type or shape changed. Nothing is saved."""
-    page = page_of(request.user, note_id)
-    posted = posted_draft(request.POST)
-    if posted.get("block"):
-        posted["block"] = block_of(page, posted["block"]).id
-    return _editor(request, page, reshaped(posted, request.POST.get("change", "")))
-
-
-@require_POST
+@route("POST", "notes/<slug:note_id>/blocks/<slug:block_id>/check", "note_block_check")
 def check(request: PageRequest, note_id: str, block_id: str) -> HttpResponse:
     form = request.POST
     place, seen = number_in(form.get("item")) or 0, form.get("seen", "")
@@ -122,13 +122,13 @@ def check(request: PageRequest, note_id: str, block_id: str) -> HttpResponse:
     return done()
 
 
-@require_POST
+@route("POST", "notes/<slug:note_id>/blocks/<slug:block_id>/move", "note_block_move")
 def move(request: PageRequest, note_id: str, block_id: str) -> HttpResponse:
     pages.move_block(request.user, note_id, block_id, up=request.POST.get("direction") == "up")
     return done()
 
 
-@require_POST
+@route("POST", "notes/<slug:note_id>/blocks/<slug:block_id>/delete", "note_block_delete")
 def delete(request: PageRequest, note_id: str, block_id: str) -> HttpResponse:
     return render(request, "features/notes/_deleted.html", {"item": pages.trash_block(request.user, note_id, block_id)})
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.http import HttpResponse
-from django.views.decorators.http import require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from playground.features.notes.actions import databases
@@ -16,11 +15,12 @@ from playground.features.notes.queries.contents import columns_of, group_column,
 from playground.features.notes.queries.finding import database_of, views_of
 from playground.features.notes.web.frame import framed
 from playground.features.notes.web.rows import Cell, shown_row, tint_of
-from playground.web.requests import PageRequest, page_asked
+from playground.web.requests import PageRequest, Routes, page_asked
 
 TABLE_SIZE = 50
 LANE_SIZE = 50
 CARD_PROPERTIES = 5
+route = Routes()
 
 
 def database_page(request: PageRequest, database: Note) -> HttpResponse:
@@ -61,7 +61,7 @@ def _board(request: PageRequest, view: DatabaseView, columns: Sequence[Column]) 
     return {"group": group, "lanes": lanes, "page": page}
 
 
-@require_http_methods(["GET", "POST"])
+@route("GET POST", "notes/<slug:note_id>/properties", "note_properties")
 def properties(request: PageRequest, note_id: str) -> HttpResponse:
     owner, form = request.user, request.POST
     if request.method == "POST":
@@ -75,7 +75,7 @@ def properties(request: PageRequest, note_id: str) -> HttpResponse:
     return framed(request, "features/notes/properties.html", context)
 
 
-@require_POST
+@route("POST", "notes/<slug:note_id>/properties/<slug:property_id>", "note_property")
 def change_property(request: PageRequest, note_id: str, property_id: str) -> HttpResponse:
     owner, form = request.user, request.POST
     if "delete" in form:
@@ -97,7 +97,7 @@ def change_property(request: PageRequest, note_id: str, property_id: str) -> Htt
     return HttpResponseClientRefresh()
 
 
-@require_POST
+@route("POST", "notes/<slug:note_id>/views", "note_views")
 def save_view(request: PageRequest, note_id: str) -> HttpResponse:
     form = request.POST
     changes = form.dict() | {"descending": "descending" in form}
@@ -105,7 +105,7 @@ def save_view(request: PageRequest, note_id: str) -> HttpResponse:
     return HttpResponseClientRedirect(f"{link_to(view.database)}?view={view.id}")
 
 
-@require_POST
+@route("POST", "notes/<slug:note_id>/views/<slug:view_id>/delete", "note_view_delete")
 def delete_view(request: PageRequest, note_id: str, view_id: str) -> HttpResponse:
     return HttpResponseClientRedirect(link_to(databases.trash_view(request.user, note_id, view_id).database))
 

@@ -4,7 +4,6 @@ import re
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from playground.domain.clashes import merged
@@ -21,33 +20,21 @@ from playground.features.notes.queries.search import search
 from playground.features.notes.web.blocks import shown
 from playground.features.notes.web.databases import database_page
 from playground.features.notes.web.frame import branch_of, framed, in_trash
-from playground.web.requests import PageRequest, as_file, number_in, page_asked, typed_over
+from playground.web.requests import PageRequest, Routes, as_file, number_in, page_asked, typed_over
 
 CHILDREN = 50
 SIZE = 20
+route = Routes()
 
 
-@require_GET
-def show(request: PageRequest, note_id: str) -> HttpResponse:
-    try:
-        note = note_of(request.user, note_id)
-    except Trashed as trashed:
-        return in_trash(request, trashed)
-    if note.kind == Note.Kind.DATABASE:
-        return database_page(request, note)
-    blocks = [shown(note, block) for block in blocks_in(note)]
-    children = page_asked(request, children_of(note.owner, note), CHILDREN)
-    return framed(request, "features/notes/page.html", {"note": note, "blocks": blocks, "page": children})
-
-
-@require_POST
+@route("POST", "notes/new", "note_create")
 def create(request: PageRequest) -> HttpResponse:
     make = create_database if request.POST.get("kind") == Note.Kind.DATABASE else pages.create_page
     note = make(request.user, request.POST.get("title", ""), parent=request.POST.get("parent"))
     return HttpResponseClientRedirect(link_to(note))
 
 
-@require_POST
+@route("POST", "notes/<slug:note_id>/edit", "note_edit")
 def edit(request: PageRequest, note_id: str) -> HttpResponse:
     typed = {name: request.POST.get(name, "") for name in ("title", "description") if name in request.POST}
     with writing(request.user):
@@ -57,7 +44,7 @@ def edit(request: PageRequest, note_id: str) -> HttpResponse:
     return HttpResponseClientRefresh()
 
 
-@require_http_methods(["GET", "POST"])
+@route("GET POST", "notes/<slug:note_id>/move", "note_move")
 def move(request: PageRequest, note_id: str) -> HttpResponse:
     if request.method == "POST":
         pages.move_note(request.user, note_id, request.POST.get("parent"))
@@ -67,7 +54,7 @@ def move(request: PageRequest, note_id: str) -> HttpResponse:
     return render(request, "features/notes/_destinations.html", {"note": note, "pages": found})
 
 
-@require_GET
+@route("GET", "notes/<slug:note_id>/export", "note_export")
 def export(request: PageRequest, note_id: str) -> HttpResponse:
     note = note_of(request.user, note_id)
     if note.kind == Note.Kind.PAGE:
@@ -82,7 +69,7 @@ def _download(note: Note, extension: str, media_type: str, text: str) -> HttpRes
     return as_file(f"{name}.{extension}", f"{media_type}; charset=utf-8", text)
 
 
-@require_GET
+@route("GET", "notes", "notes")
 def home(request: PageRequest) -> HttpResponse:
     if not (query := clean(request.GET.get("q", "")).strip()):
         recent = notes_of(request.user).select_related("parent").order_by("-updated_at", "id")
@@ -95,8 +82,22 @@ def home(request: PageRequest) -> HttpResponse:
     return framed(request, "features/notes/home.html", {"query": query, "found": found, "page": page})
 
 
-@require_GET
+@route("GET", "notes/tree", "note_branch")
 def branch(request: PageRequest) -> HttpResponse:
     owner, offset = request.user, number_in(request.GET.get("offset")) or 0
     parent = page_of(owner, request.GET["parent"]) if request.GET.get("parent") else None
     return render(request, "features/notes/_branch.html", {"branch": branch_of(owner, parent, [], offset)})
+
+
+@route("GET", "notes/<slug:note_id>", "note")
+def show(request: PageRequest, note_id: str) -> HttpResponse:
+    """Last, as its address would take in `notes/new` and `notes/tree`."""
+    try:
+        note = note_of(request.user, note_id)
+    except Trashed as trashed:
+        return in_trash(request, trashed)
+    if note.kind == Note.Kind.DATABASE:
+        return database_page(request, note)
+    blocks = [shown(note, block) for block in blocks_in(note)]
+    children = page_asked(request, children_of(note.owner, note), CHILDREN)
+    return framed(request, "features/notes/page.html", {"note": note, "blocks": blocks, "page": children})

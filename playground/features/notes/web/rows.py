@@ -8,7 +8,6 @@ from urllib.parse import quote
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import reverse
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from playground.domain.clashes import Clash, OtherText
@@ -22,9 +21,10 @@ from playground.features.notes.models import DatabaseRow
 from playground.features.notes.queries.contents import columns_of, link_to_row
 from playground.features.notes.queries.finding import database_of, row_of
 from playground.features.notes.web.frame import framed, in_trash
-from playground.web.requests import PageRequest
+from playground.web.requests import PageRequest, Routes
 
 TINTS = 8
+route = Routes()
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def posted_value(column: Column, form: QueryDict) -> Any:
     return form.getlist("value") if column.type == "multi_select" else form.get("value")
 
 
-@require_GET
+@route("GET", "notes/<slug:note_id>/rows/<slug:row_id>", "note_row")
 def show(request: PageRequest, note_id: str, row_id: str) -> HttpResponse:
     try:
         row = row_of(database_of(request.user, note_id), row_id)
@@ -109,7 +109,7 @@ def show(request: PageRequest, note_id: str, row_id: str) -> HttpResponse:
     return framed(request, "features/notes/row.html", context)
 
 
-@require_POST
+@route("POST", "notes/<slug:note_id>/rows", "note_row_add")
 def add(request: PageRequest, note_id: str) -> HttpResponse:
     """The form has the first property, and on a board the lane's option."""
     database, form = database_of(request.user, note_id), request.POST
@@ -120,7 +120,7 @@ def add(request: PageRequest, note_id: str) -> HttpResponse:
     return render(request, "features/notes/_added.html", {"row": shown_row(columns, row)})
 
 
-@require_http_methods(["GET", "POST"])
+@route("GET POST", "notes/<slug:note_id>/rows/<slug:row_id>/cells/<slug:property_id>", "note_cell")
 def cell(request: PageRequest, note_id: str, row_id: str, property_id: str) -> HttpResponse:
     database, form = database_of(request.user, note_id), request.POST
     column = find_column(columns_of(database), property_id)
@@ -136,7 +136,7 @@ def cell(request: PageRequest, note_id: str, row_id: str, property_id: str) -> H
     return render(request, "features/notes/_cell.html", context)
 
 
-@require_POST
+@route("POST", "notes/<slug:note_id>/rows/<slug:row_id>/delete", "note_row_delete")
 def delete(request: PageRequest, note_id: str, row_id: str) -> HttpResponse:
     databases.trash_row(request.user, note_id, row_id)
     return HttpResponseClientRefresh()

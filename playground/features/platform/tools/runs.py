@@ -54,8 +54,9 @@ def _run(context: TurnContext, run: str) -> Turn:
             f"Stop it after this long, not counting waits for the user. Default {SECONDS}.", minimum=1, maximum=1800
         ),
     },
+    name="test_run",
 )
-def test_run(context: TurnContext, message: str = GREETING, seconds: int = SECONDS) -> Plan:
+def try_out(context: TurnContext, message: str = GREETING, seconds: int = SECONDS) -> Plan:
     if context.session.parent_call_id:
         raise Conflict("This session is itself a test run, and those go only 1 level deep. Answer without testing.")
     checked_message(message)
@@ -163,4 +164,4 @@ def annotate_trace(context: TurnContext, run: str = "", score: float | None = No
     return Plan(Preview(subject=subject, note="shown in the inspector"), save)
 
 
-OPERATIONS = [test_run, query_spans, annotate_trace]
+OPERATIONS = [try_out, query_spans, annotate_trace]

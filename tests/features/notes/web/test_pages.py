@@ -8,8 +8,8 @@ from playground.features.notes.domain import blocks
 from playground.features.notes.domain.charts import Point, Series
 from playground.features.notes.domain.properties import SHAPES
 from playground.features.notes.domain.text import fingerprint
+from playground.features.notes.feature import NOTES
 from playground.features.notes.models import DatabaseView, Note, Property
-from playground.features.notes.web import NOTE
 from playground.features.notes.web.blocks import drawing_of
 
 MARKUP = '<b hx-get="/x">'
@@ -36,8 +36,9 @@ def addresses(library):
         "view_id": DatabaseView.objects.first().id,
     }
     return [
-        reverse(route.name, kwargs={"note_id": note, **{name: ids[name] for name in route.pattern.converters}})
-        for route in NOTE
+        reverse(route.name, kwargs={name: ids.get(name, note) for name in route.pattern.converters})
+        for route in NOTES.urls
+        if str(route.pattern).startswith("notes/<slug:note_id>/")
         for note in (library.page, library.database)
     ] + [f"/notes/{library.page}", f"/notes/{library.database}", f"/notes/tree?parent={library.page}"]
 
