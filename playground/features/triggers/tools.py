@@ -12,7 +12,7 @@ from django.utils import timezone
 from playground.domain.errors import Conflict, Invalid, TooMany, or_not_found
 from playground.domain.tools import Effect, Preview, ToolResult, array, choice, integer, string
 from playground.features.platform.queries import excerpt
-from playground.features.platform.tools.operations import Operation, Plan, declare, plan_to_run, text
+from playground.features.platform.tools.operations import Plan, plan_to_run, text
 from playground.features.platform.tools.results import OFFSET, PAGED, PART_CHARS, id_in, listing, result
 from playground.features.triggers.actions import setup
 from playground.features.triggers.actions.hooks import SAMPLE_CHARS, start_test
@@ -22,6 +22,7 @@ from playground.features.triggers.domain.webhooks import MOST_EVENTS
 from playground.features.triggers.models import Delivery, Trigger
 from playground.features.triggers.queries import deliveries_of, triggers_of
 from playground.models.agents import Agent
+from playground.toolsets.declaring import Operation, declare
 from playground.toolsets.tool import TurnContext
 
 SHOWN_CHARS = 500

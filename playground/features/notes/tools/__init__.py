@@ -2,25 +2,24 @@
 
 from playground.domain.tools import Effect, Preview, ToolResult
 from playground.features.notes.tools import databases, finding, pages, rows
-from playground.features.notes.tools.running import NoteTool, preview, run
+from playground.features.notes.tools.running import preview, run
 from playground.models.threads import db
+from playground.toolsets.declaring import Operation
 from playground.toolsets.tool import Arguments, RunningCall, Tool, TurnContext, seen_in, terms_of
 
 TOOLS = {
     value.spec.name: value
     for module in (databases, finding, pages, rows)
     for value in vars(module).values()
-    if isinstance(value, NoteTool)
+    if isinstance(value, Operation)
 }
 
 
 async def tools(context: TurnContext) -> list[Tool]:
-    if not context.has("notes"):
-        return []
-    return [_tool(tool, context) for tool in TOOLS.values()]
+    return [_tool(tool, context) for tool in TOOLS.values()] if context.has("notes") else []
 
 
-def _tool(tool: NoteTool, context: TurnContext) -> Tool:
+def _tool(tool: Operation, context: TurnContext) -> Tool:
     async def runs(call: RunningCall) -> ToolResult:
         return await db(run, tool, context.user, call.arguments, await db(terms_of, call.id))
 

@@ -21,8 +21,9 @@ from playground.features.notes.queries.contents import columns_of, link_to, rows
 from playground.features.notes.queries.finding import database_of, reader_of, view_of, views_of
 from playground.features.notes.tools.caps import LIST_CAP, extent, size
 from playground.features.notes.tools.rows import PROPERTY, brief_row
-from playground.features.notes.tools.running import DATABASE, PARENT, Change, Report, declare, skip
+from playground.features.notes.tools.running import DATABASE, PARENT, Change, Report, skip
 from playground.features.notes.tools.showing import database_text, place_text, row_spans, text_span, view_text
+from playground.toolsets.declaring import declare
 
 OPTIONS_BUDGET = 12_000
 """Characters for the options of all of a database's properties together."""

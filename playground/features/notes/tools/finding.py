@@ -16,8 +16,9 @@ from playground.features.notes.queries.contents import blocks_in, chart_series, 
 from playground.features.notes.queries.finding import block_of, children_of, notes_of, page_of, path_of, reader_of
 from playground.features.notes.queries.search import Hit, search, terms_of
 from playground.features.notes.tools.caps import LIST_CAP, OUTLINE_CAP, SEARCH_CAP, TEXT_CAP, extent, window
-from playground.features.notes.tools.running import PAGE, Report, declare, skip
+from playground.features.notes.tools.running import PAGE, Report, skip
 from playground.features.notes.tools.showing import block_span, block_text, glimpse, page_spans, within
+from playground.toolsets.declaring import declare
 
 
 @declare(

@@ -18,8 +18,9 @@ from playground.features.notes.models import Block, Note
 from playground.features.notes.queries.contents import blocks_in, link_to
 from playground.features.notes.queries.finding import block_of, note_of, page_of, path_of
 from playground.features.notes.tools.caps import OUTLINE_CAP
-from playground.features.notes.tools.running import PAGE, PARENT, TO_TRASH, Change, Report, declare
+from playground.features.notes.tools.running import PAGE, PARENT, TO_TRASH, Change, Report
 from playground.features.notes.tools.showing import block_span, page_text, place_text
+from playground.toolsets.declaring import declare
 
 BLOCK = string("The block's id, from inspect_page_structure.")
 TYPE = {"type": choice(FIELDS, "The type of block.")}

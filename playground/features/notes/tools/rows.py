@@ -17,8 +17,9 @@ from playground.features.notes.models import DatabaseRow
 from playground.features.notes.queries.contents import columns_of, link_to_row
 from playground.features.notes.queries.finding import database_of, row_of
 from playground.features.notes.tools.caps import TEXT_CAP, abridged, window
-from playground.features.notes.tools.running import DATABASE, TO_TRASH, Change, Report, declare, skip
+from playground.features.notes.tools.running import DATABASE, TO_TRASH, Change, Report, skip
 from playground.features.notes.tools.showing import cell_span, row_text, within
+from playground.toolsets.declaring import declare
 
 ROW_BUDGET = 600
 
@@ -111,7 +112,7 @@ def _row_change(columns: Sequence[Column], row: DatabaseRow, before: str, after:
     f"Set one cell of one row. For several cells at once, use update_row. {VALUE_RULES}",
     {"database": DATABASE, "row": ROW, "property": PROPERTY, "value": VALUE},
 )
-def set_db_cell(owner: User, database: str, row: str, **cell: Any) -> Report:
+def set_db_cell(owner: User, database: str, row: str, **cell: Any) -> Any:
     return update_row.work(owner, database, row, {cell["property"]: cell["value"]})
 
 

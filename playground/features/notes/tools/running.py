@@ -1,10 +1,9 @@
-"""How a notes tool is declared, and run for real or as a rehearsal for the dock."""
+"""What a notes tool reports, and how it is run for real or as a rehearsal for the dock."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -14,19 +13,17 @@ from playground.domain.diffs import unified
 from playground.domain.errors import Refusal
 from playground.domain.overwrites import ONLY_ADDS, Seen, SeenSpan, Terms, changed_lines, digest
 from playground.domain.tools import (
-    PLAYGROUND,
     Effect,
     Preview,
     Schema,
     ToolError,
     ToolResult,
-    ToolSpec,
     integer,
-    record,
     string,
 )
 from playground.features.notes.actions.writing import writing
 from playground.features.notes.domain.references import explained
+from playground.toolsets.declaring import Operation
 
 
 @dataclass(frozen=True)
@@ -62,36 +59,6 @@ class Report:
     """What the model knows from this call."""
 
 
-@dataclass(frozen=True)
-class NoteTool:
-    spec: ToolSpec
-    work: Callable[..., Report] = field(repr=False)
-    """Takes the owner, then the call's arguments by name."""
-    prepare: Callable[..., dict[str, Any]] | None = None
-    """Does a write's long work before the lock is taken, and gives what `work` then takes in place of the arguments."""
-
-    def ready(self, owner: User, arguments: dict[str, Any], *, rehearsal: bool = False) -> Callable[[], Report]:
-        if self.prepare:
-            return partial(self.work, owner, **self.prepare(owner, arguments, rehearsal=rehearsal))
-        # JSON Schema lets 40.0 pass for an integer.
-        offset = {"offset": int(arguments["offset"])} if "offset" in arguments else {}
-        return partial(self.work, owner, **(arguments | offset))
-
-
-def declare(
-    effect: Effect,
-    description: str,
-    required: Schema,
-    optional: Schema | None = None,
-    prepare: Callable[..., dict[str, Any]] | None = None,
-) -> Callable[[Callable[..., Report]], NoteTool]:
-    def wrap(work: Callable[..., Report]) -> NoteTool:
-        spec = ToolSpec(PLAYGROUND, work.__name__, description, record(required, optional, closed=True), effect)
-        return NoteTool(spec, work, prepare)
-
-    return wrap
-
-
 def skip(things: str) -> Schema:
     return integer(f"How many {things} to skip. Default 0.", minimum=0, maximum=10**9)
 
@@ -102,13 +69,13 @@ DATABASE = string("The database's id, or its title if no other database has it."
 TO_TRASH = "goes to the trash"
 
 
-def run(tool: NoteTool, owner: User, arguments: dict[str, Any], terms: Terms | None = None) -> ToolResult:
+def run(tool: Operation, owner: User, arguments: dict[str, Any], terms: Terms | None = None) -> ToolResult:
     writes = tool.spec.effect is Effect.WRITE
     seen = terms.seen if terms else Seen()
     try:
-        work = tool.ready(owner, arguments)
+        arguments = tool.prepare(owner, arguments, rehearsal=False) if tool.prepare else arguments
         with writing(owner) if writes else nullcontext():
-            report = work()
+            report: Report = tool(owner, arguments)
             if writes and terms:  # A refusal rolls the write back.
                 terms.check(lambda: _preview(report.change, seen), _unseen(report.change, seen))
     except Refusal as refusal:
@@ -118,12 +85,12 @@ def run(tool: NoteTool, owner: User, arguments: dict[str, Any], terms: Terms | N
     return ToolResult(text, link=report.link, data={"seen": spans})
 
 
-def preview(tool: NoteTool, owner: User, arguments: dict[str, Any], seen: Seen | None = None) -> Preview:
+def preview(tool: Operation, owner: User, arguments: dict[str, Any], seen: Seen | None = None) -> Preview:
     """The call itself, rolled back. So before and after come from the code that will run, coercion included."""
     try:
-        work = tool.ready(owner, arguments, rehearsal=True)
+        arguments = tool.prepare(owner, arguments, rehearsal=True) if tool.prepare else arguments
         with writing(owner):
-            report = work()
+            report: Report = tool(owner, arguments)
             transaction.set_rollback(True)
     except Refusal as refusal:
         # An earlier call of the same step may yet make this one possible, so it is not refused here.

@@ -12,21 +12,18 @@ from playground.domain.errors import Refusal
 from playground.domain.gate import Basis
 from playground.domain.text import storable
 from playground.domain.tools import (
-    PLAYGROUND,
     Effect,
     Outcome,
     Preview,
     Schema,
     ToolError,
-    ToolResult,
-    ToolSpec,
-    record,
     string,
 )
 from playground.models.agents import Agent, Revision
 from playground.models.calls import ToolCall
 from playground.models.threads import db
 from playground.queries.agents import agent_of
+from playground.toolsets.declaring import Operation
 from playground.toolsets.tool import Arguments, RunningCall, Tool, TurnContext
 
 STALE = (
@@ -42,25 +39,6 @@ class Plan:
     """Takes the call's id."""
     asks: str = ""
     """Why no mode, rule or grant may allow it."""
-
-
-@dataclass(frozen=True)
-class Operation:
-    spec: ToolSpec
-    work: Callable[..., Any]
-    """Takes a context whose agent is fresh, then the call's arguments by name. It gives a result, or a write's plan."""
-
-    def __call__(self, context: TurnContext, arguments: Arguments) -> Any:
-        # JSON Schema lets 40.0 pass for an integer.
-        whole = {name: int(arguments[name]) for name in ("offset", "seconds") if name in arguments}
-        return self.work(replace(context, agent=agent_of(context.user, context.agent.pk)), **(arguments | whole))
-
-
-def declare(
-    effect: Effect, description: str, required: Schema, optional: Schema | None = None, *, name: str = ""
-) -> Callable[[Callable[..., ToolResult | Plan]], Operation]:
-    schema = record(required, optional, closed=True)
-    return lambda work: Operation(ToolSpec(PLAYGROUND, name or work.__name__, description, schema, effect), work)
 
 
 def text(description: str, most: int = 200) -> Schema:
@@ -85,11 +63,11 @@ async def tools_of(operations: Sequence[Operation], context: TurnContext) -> lis
 
 def _tool(operation: Operation, context: TurnContext) -> Tool:
     if operation.spec.effect is Effect.READ:
-        return Tool(operation.spec, lambda call: db(operation, context, call.arguments))
+        return Tool(operation.spec, lambda call: db(_afresh, operation, context, call.arguments))
 
     async def planned(arguments: Arguments) -> Plan:
         try:
-            return cast(Plan, await db(operation, context, arguments))
+            return cast(Plan, await db(_afresh, operation, context, arguments))
         except Refusal as refusal:
             raise ToolError(f"{operation.spec.name} did not run: {refusal}") from None
 
@@ -106,13 +84,18 @@ def _tool(operation: Operation, context: TurnContext) -> Tool:
 def _write(operation: Operation, context: TurnContext, call: RunningCall) -> Outcome:
     """The agent stays locked from the check to the change, so that no save can come between them."""
     Agent.objects.select_for_update(no_key=True).filter(pk=context.agent.pk).first()
-    plan: Plan = operation(context, call.arguments)
+    plan: Plan = _afresh(operation, context, call.arguments)
     approved = ToolCall.objects.filter(pk=call.id, basis=Basis.USER).first()
     if approved:
         # The dock's diff was of the model's arguments; what the user typed over them needs no showing.
-        shown = plan if approved.original_input is None else operation(context, approved.original_input)
+        shown = plan if approved.original_input is None else _afresh(operation, context, approved.original_input)
         if storable(shown.preview.diff) != approved.preview.get("diff", ""):
             raise ToolError(STALE)
     elif plan.asks:
         raise ToolError(STALE)
     return plan.perform(call.id)
+
+
+def _afresh(operation: Operation, context: TurnContext, arguments: Arguments) -> Any:
+    """A read's result or a write's plan, for the agent as it is now."""
+    return operation(replace(context, agent=agent_of(context.user, context.agent.pk)), arguments)

@@ -15,7 +15,7 @@ from playground.domain.titles import title_for
 from playground.domain.tools import Effect, Preview, ToolResult, choice, flag, integer
 from playground.features.platform.actions import start_trial
 from playground.features.platform.queries import CALLS, ERRORS, REPLY_CHARS, call_facts, excerpt, run_facts, run_report
-from playground.features.platform.tools.operations import Plan, declare, plan_to_run, text
+from playground.features.platform.tools.operations import Plan, plan_to_run, text
 from playground.features.platform.tools.results import OFFSET, PAGED, PART_CHARS, id_in, listing, part_of, result
 from playground.models.agents import Agent
 from playground.models.calls import ToolCall
@@ -23,6 +23,7 @@ from playground.models.events import Event
 from playground.models.sessions import Turn
 from playground.queries.rows import row_of
 from playground.queries.transcript import TurnView, views_of
+from playground.toolsets.declaring import declare
 from playground.toolsets.tool import Arguments, TurnContext
 
 GREETING = "Say in a sentence or two what you can help with."

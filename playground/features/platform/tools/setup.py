@@ -10,11 +10,12 @@ from playground.domain.config_diff import changed_fields, reach_changes
 from playground.domain.errors import Invalid, Refusal
 from playground.domain.titles import checked_title
 from playground.domain.tools import Effect, Preview, ToolResult, array, choice, flag, integer, string
-from playground.features.platform.tools.operations import Plan, declare, text
+from playground.features.platform.tools.operations import Plan, text
 from playground.features.platform.tools.results import OFFSET, PAGED, listing, more, result
 from playground.models.agents import Agent
 from playground.queries.agents import check_setup, toolsets
 from playground.queries.drafts import diff_between
+from playground.toolsets.declaring import declare
 from playground.toolsets.tool import TurnContext
 
 INSTRUCTION_CHARS = 30_000
