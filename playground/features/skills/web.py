@@ -1,6 +1,5 @@
 """The Skills pages, and the panel's section. With `?agent=ID`, what is saved also goes into that agent's draft."""
 
-import json
 from collections.abc import Collection
 from typing import Any
 from uuid import UUID
@@ -19,17 +18,9 @@ from playground.domain.tools import PLAYGROUND
 from playground.engine.files.text import text_of
 from playground.features.skills import queries
 from playground.features.skills.actions import draft_skill, remove_skill, revise_skill, store_skill, write_skill
-from playground.features.skills.engine.bundles import (
-    SKILL_FILE,
-    Bundle,
-    Entry,
-    bundle_of,
-    bundles_in,
-    checked_path,
-    entry_of,
-)
+from playground.features.skills.engine.bundles import SKILL_FILE, Bundle, bundle_of, bundles_in, checked_path
 from playground.features.skills.engine.manifests import read_manifest
-from playground.features.skills.engine.zips import unzipped, zipped
+from playground.features.skills.engine.uploads import entries_in, zipped
 from playground.features.skills.models import Skill, SkillVersion
 from playground.features.skills.tools import SPEC
 from playground.models.agents import Agent
@@ -168,41 +159,13 @@ def _typed(request: PageRequest) -> str:
 def upload(request: PageRequest) -> HttpResponse:
     agent_in(request)
     try:
-        bundles = bundles_in(_entries(request))
+        if not (files := request.FILES.getlist("file")):
+            raise Invalid("Choose a folder, a zip or a SKILL.md.")
+        bundles = bundles_in(entries_in(files[0].name or "", files[0].read(), request.POST.get("listing", "")))
     except Refusal as refusal:
         return show(request, "index", {"skills": queries.skills_of(request.user)}, refusal)
     with transaction.atomic():
         return after_storing(request, [store_skill(request.user, bundle) for bundle in bundles])
-
-
-def _entries(request: PageRequest) -> list[Entry]:
-    uploads = request.FILES.getlist("file")
-    if not uploads:
-        raise Invalid("Choose a folder, a zip or a SKILL.md.")
-    data, name = uploads[0].read(), (uploads[0].name or "").lower()
-    if listing := request.POST.get("listing"):
-        return _folder(data, listing)
-    if data.startswith(b"PK") or name.endswith((".zip", ".skill")):
-        return unzipped(data)
-    if name.endswith((".gz", ".tgz", ".tar", ".7z", ".rar")):
-        raise Invalid("Of archives, only a zip can be read. Unpack it and upload the folder.")
-    return [entry_of(SKILL_FILE, data)]
-
-
-def _folder(data: bytes, listing: str) -> list[Entry]:
-    """Django drops an upload's path, so the page sends a folder's files end to end, with their paths and sizes."""
-    entries, start = [], 0
-    try:
-        for name, size in json.loads(listing):
-            if not isinstance(name, str) or size < 0:
-                raise ValueError(name)
-            entries.append(entry_of(name, data[start : start + size]))
-            start += size
-    except (ValueError, TypeError, RecursionError):
-        start = -1
-    if start != len(data):
-        raise Invalid("The folder did not arrive whole. Choose it again.")
-    return entries
 
 
 @register.filter

@@ -16,9 +16,8 @@ from playground.features.platform.tools.operations import Plan, plan_to_run, tex
 from playground.features.platform.tools.results import OFFSET, PAGED, PART_CHARS, id_in, listing, result
 from playground.features.triggers.actions import setup
 from playground.features.triggers.actions.hooks import SAMPLE_CHARS, start_test
-from playground.features.triggers.domain.marking import marked_as_data
 from playground.features.triggers.domain.senders import SENDERS, SOURCES
-from playground.features.triggers.domain.webhooks import MOST_EVENTS
+from playground.features.triggers.domain.webhooks import MOST_EVENTS, marked_as_data
 from playground.features.triggers.models import Delivery, Trigger
 from playground.features.triggers.queries import deliveries_of, triggers_of
 from playground.models.agents import Agent

@@ -205,11 +205,8 @@ def remove(request: PageRequest, trigger_id: UUID) -> HttpResponse:
 def receive_request(request: HttpRequest, trigger_id: UUID) -> JsonResponse:
     try:
         # One byte more than fits shows that a body is too large, whatever Content-Length says.
-        receipt = receive(queries.subscription_at(trigger_id), request.headers, request.read(BODY_BYTES + 1))
+        answer, status = receive(queries.subscription_at(trigger_id), request.headers, request.read(BODY_BYTES + 1))
     except Refusal as refusal:
         headers = {"Retry-After": "60"} if isinstance(refusal, TooMany) else {}
         return JsonResponse({"detail": str(refusal)}, status=refusal.status, headers=headers)
-    if receipt.event.challenge:
-        return JsonResponse({"challenge": receipt.event.challenge})
-    status, code = ("duplicate", 200) if receipt.is_duplicate else (receipt.delivery.status, receipt.event.status)
-    return JsonResponse({"delivery": receipt.delivery.pk, "status": status}, status=code)
+    return JsonResponse(answer, status=status)

@@ -8,7 +8,7 @@ from playground.actions.agents import import_agent
 from playground.domain.errors import Refusal
 from playground.engine.agent_files import read_agent_file
 from playground.features.skills.engine.bundles import bundles_in, entry_of
-from playground.features.skills.engine.zips import unzipped, zipped
+from playground.features.skills.engine.uploads import unzipped, zipped
 
 SKILL = "---\nname: café-notes\ndescription: Writes café notes. Use when asked.\n---\n\n# Notes\n\nBe brief.\n"
 

@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from playground.domain.errors import Invalid
 from playground.features.skills.engine.bundles import bundles_in
-from playground.features.skills.engine.zips import unzipped, zipped
+from playground.features.skills.engine.uploads import unzipped, zipped
 from playground.features.skills.queries import contents_of
 from playground.models.secrets import ModelKey
 from tests.fixtures.building import Builder

@@ -59,20 +59,20 @@ def _spelling(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_]", "_", name)
 
 
-class Bridge:
+class Bridge(Listener):
     def __init__(self, offers: Offers, unlisted: Iterable[str], handler: Handler) -> None:
+        super().__init__()
         self._offers = offers
         self._unlisted = set(unlisted)
         self._clients: dict[str, ServerSession] = {}
         self._handler = handler
-        self._listener = Listener(self._serve)
 
     async def open(self) -> dict[str, Json]:
         """Start listening, and return how the harness starts each server."""
         if not self._offers.servers:
             return {}
-        port = str(await self._listener.open())
-        start = {"command": sys.executable, "env": {"PLAYGROUND_SESSION_TOKEN": self._listener.token}}
+        port = str(await self.listen())
+        start = {"command": sys.executable, "env": {"PLAYGROUND_SESSION_TOKEN": self.token}}
         return {name: start | {"args": ["-I", "-S", str(RELAY), port, name]} for name in self._offers.servers}
 
     async def reveal(self, identities: Iterable[str]) -> None:
@@ -84,18 +84,15 @@ class Bridge:
                 with suppress(Exception):  # it may have hung up, and then lists the tools when it is back
                     await client.send_tool_list_changed()
 
-    async def close(self) -> None:
-        await self._listener.close()
-
-    async def _serve(self, name: str, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def serve(self, name: str, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         if name not in self._offers.servers:
             return
-        server, lines = self._server(name), cast(Any, _Lines(reader, writer))
+        server, lines = self._mcp_server(name), cast(Any, _Lines(reader, writer))
         async with stdio_server(lines, lines) as (incoming, outgoing):
             options = server.create_initialization_options(NotificationOptions(tools_changed=True))
             await server.run(incoming, outgoing, options)
 
-    def _server(self, name: str) -> Server[Any]:
+    def _mcp_server(self, name: str) -> Server[Any]:
         tools = self._offers.servers[name]
 
         async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:

@@ -30,11 +30,6 @@ HELLO = {
 
 
 @dataclass
-class Update:
-    body: Json
-
-
-@dataclass
 class Request:
     """The harness asks for permission."""
 
@@ -56,7 +51,8 @@ class Ended:
     result: Json | HarnessError
 
 
-Arrival = Update | Request | Invocation | Checkpoint | Returned
+Arrival = Json | Request | Invocation | Checkpoint | Returned
+"""Plain JSON is an update of the session."""
 
 
 class Harness:
@@ -181,7 +177,7 @@ class Harness:
     async def _receive(self, method: str, params: Any, is_notification: bool) -> Json | None:
         # Outside a turn there is nobody to ask, and an update is only `session/load` replaying what our log has.
         if method == "session/update" and self._prompt:
-            self.inbox.put_nowait(Update(object_at(params, "update")))
+            self.inbox.put_nowait(object_at(params, "update"))
         if is_notification:
             return None
         if method != "session/request_permission":

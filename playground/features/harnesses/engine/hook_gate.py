@@ -73,19 +73,16 @@ async def trust_hooks(link: Link, workspace: Path) -> bool:
     return answer.get("trusted") is True
 
 
-class HookGate:
+class HookGate(Listener):
     def __init__(self, offers: Offers, deliver: Callable[[Checkpoint | Returned], None]) -> None:
+        super().__init__()
         self._offers, self._deliver = offers, deliver
-        self._listener = Listener(self._serve)
 
     async def open(self) -> dict[str, str]:
         """Start listening, and return the variable by which the hook finds us."""
-        return {hook.ADDRESS: f"{await self._listener.open()} {self._listener.token}"}
+        return {hook.ADDRESS: f"{await self.listen()} {self.token}"}
 
-    async def close(self) -> None:
-        await self._listener.close()
-
-    async def _serve(self, _: str, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def serve(self, _: str, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
             event = object_at(json.loads(await reader.readline()))
         except (OSError, ValueError, RecursionError):

@@ -11,7 +11,7 @@ from playground.domain.steps import ReasoningDelta, TextDelta
 from playground.domain.text import counted
 from playground.features.harnesses.actions import show_plan
 from playground.features.harnesses.engine.frames import Facts, FrameReader, Plan
-from playground.features.harnesses.engine.harness import Arrival, Ended, Harness, Invocation, Request, Update
+from playground.features.harnesses.engine.harness import Arrival, Ended, Harness, Invocation, Request
 from playground.features.harnesses.engine.hook_gate import Checkpoint, Returned
 from playground.features.harnesses.engine.setup import HarnessError
 from playground.features.harnesses.queries import used_by
@@ -100,11 +100,11 @@ class Exchange:
             arrival.cancel()
 
     async def _take(self, item: Arrival) -> None:
-        if not isinstance(item, Update | Returned):
+        if not isinstance(item, dict | Returned):
             await self._pause()
         match item:
-            case Update(body):
-                await self._show(self.reader.read(body))
+            case dict():
+                await self._show(self.reader.read(item))
             case Returned(key, output) if entry := self.ledger.note_return(key, output):
                 self._spawn(self._end_unless_reported(entry))
             case Checkpoint(facts):

@@ -140,10 +140,8 @@ class Gatekeeper:
     async def _assess(self, entry: Entry) -> Assessment:
         context, identity = self._run.context, entry.identity
         if not (entry.ours and identity.trusted):
-            profile = self._harness.setup.profile
-            own = await asyncio.to_thread(
-                assess_own_tool, context, profile, identity, entry.hooked or entry.facts or Facts("")
-            )
+            profile, facts = self._harness.setup.profile, entry.hooked or entry.facts or Facts("")
+            own = await asyncio.to_thread(assess_own_tool, context, profile, identity, facts)
             return replace(own, subject=replace(own.subject, source=entry.subject.source))
         tool = next((tool for tool in await tools_for(context) if tool.spec.identity == entry.ours.identity), None)
         if tool is None:
@@ -157,9 +155,8 @@ def assess_own_tool(context: TurnContext, profile: Profile, identity: Identity, 
     workspace = context.workspace
     # A harness that is removed and added again under its old slug is another program.
     program = hashlib.sha256(repr(profile.command).encode()).hexdigest()[:8]
-    subject = Subject(
-        identity.slug, identity.name, scope=f"{context.config.builtin_scope}-{program}", also=identity.also
-    )
+    scope = f"{context.config.builtin_scope}-{program}"
+    subject = Subject(identity.slug, identity.name, scope=scope, also=identity.also)
     shown = preview(identity, facts, workspace.root)
     toolset = "" if identity.is_mcp else TOOLSETS.get(identity.name, "")
     if toolset and not context.has(toolset):
@@ -204,9 +201,9 @@ def _why_the_change_asks(identity: Identity, facts: Facts, workspace: Workspace)
         return "This changes a file outside the workspace."
     if any(_is_setting(path, root, private) for path in paths):
         return "This changes files that decide what the agent may do."
-    return "This changes a file through which git can run a program." * any(
-        steers_git(workspace, each) for each in paths
-    )
+    if any(steers_git(workspace, path) for path in paths):
+        return "This changes a file through which git can run a program."
+    return ""
 
 
 def _is_setting(path: Path, root: Path, private: list[Path]) -> bool:

@@ -78,10 +78,8 @@ class Ledger:
 
     @property
     def has_unfinished(self) -> bool:
-        return any(
-            entry.gated and (entry.facts or entry.hooked) and not (entry.ended or entry.refused)
-            for entry in self.entries
-        )
+        told = (entry for entry in self.entries if entry.facts or entry.hooked)
+        return any(entry.gated and not (entry.ended or entry.refused) for entry in told)
 
     def find(self, facts: Facts) -> Entry | None:
         return next((entry for entry in reversed(self.entries) if entry.facts is facts), None)
@@ -159,11 +157,8 @@ class Ledger:
             return hooked
         identity, ours = self._identify(facts)
         for entry in self.entries:
-            if (
-                not (entry.facts or entry.hooked)
-                and entry.ours == ours
-                and identity.input in (entry.identity.input, {})
-            ):
+            is_same = entry.ours == ours and identity.input in (entry.identity.input, {})
+            if is_same and not (entry.facts or entry.hooked):
                 entry.facts = facts
                 return entry
         return None

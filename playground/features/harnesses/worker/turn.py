@@ -108,12 +108,9 @@ async def _step(run: Run, harness: Harness, prompt: list[Json]) -> tuple[str, Ex
     claim, setup = run.claim, harness.setup
     history = await db(history_of, claim.session_id)
     listed = [tool for tool in setup.tools if tool.identity not in setup.unlisted]
-    request = StepRequest(
-        setup.instructions, [], listed, {"harness": setup.profile.slug, **additions_in(prompt, history.messages)}
-    )
-    step = await db(
-        open_step, claim, setup.endpoint.model if setup.endpoint else setup.profile.slug, request, history.ranges, None
-    )
+    sent = {"harness": setup.profile.slug, **additions_in(prompt, history.messages)}
+    model = setup.endpoint.model if setup.endpoint else setup.profile.slug
+    step = await db(open_step, claim, model, StepRequest(setup.instructions, [], listed, sent), history.ranges, None)
     exchange = Exchange(run, harness, step.pk)
     harness.reusable = False
     try:

@@ -1,7 +1,6 @@
 """A page's blocks: drawn, and edited one at a time. A chart's marks are SVG attributes, as no inline style runs."""
 
 import re
-from dataclasses import dataclass
 from typing import Any, get_args
 
 from django.http import HttpResponse, QueryDict
@@ -13,7 +12,7 @@ from playground.features.notes.actions import pages
 from playground.features.notes.actions.writing import writing
 from playground.features.notes.domain import blocks
 from playground.features.notes.domain.blocks import KINDS, Chart, ChartStyle, Checklist, Measure, Tone
-from playground.features.notes.domain.charts import Point, Series
+from playground.features.notes.domain.charts import Series
 from playground.features.notes.domain.properties import NUMERIC
 from playground.features.notes.domain.reading import blocks_of
 from playground.features.notes.domain.text import clean, fingerprint
@@ -32,22 +31,8 @@ TASK = re.compile(r"(?:- )?\[([ xX])\](?: |$)(.*)", re.DOTALL)
 route = Routes()
 
 
-@dataclass(frozen=True)
-class Mark:
-    point: Point
-    start: str
-    """Where a bar or a slice begins, or how far across a line's point is."""
-    extent: str
-    """How long a bar or a slice is, or how far down a line's point is."""
-
-
-@dataclass(frozen=True)
-class Drawing:
-    style: str
-    marks: list[Mark]
-
-
-def drawing_of(series: Series, style: str) -> Drawing:
+def drawing_of(series: Series, style: str) -> dict[str, Any]:
+    """Each point with two percentages: a bar's or a slice's start and extent, or how far across and down a dot is."""
     values = [point.value for point in series.points]
     low, high = min([0, *values]), max([0, *values])
     scale = 100 / (high - low or 1)
@@ -58,7 +43,8 @@ def drawing_of(series: Series, style: str) -> Drawing:
         places = [(100 * (n + 0.5) / len(values), (high - v) * scale) for n, v in enumerate(values)]
     else:
         style, places = "bar", [((min(v, 0) - low) * scale, abs(v) * scale) for v in values]
-    return Drawing(style, [Mark(p, f"{a:.2f}", f"{b:.2f}") for p, (a, b) in zip(series.points, places, strict=True)])
+    marks = [(point, f"{a:.2f}", f"{b:.2f}") for point, (a, b) in zip(series.points, places, strict=True)]
+    return {"style": style, "marks": marks}
 
 
 def shown(page: Note, block: Block) -> dict[str, Any]:

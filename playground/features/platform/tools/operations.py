@@ -11,14 +11,7 @@ from playground.domain.config_diff import reach_changes, reach_diff
 from playground.domain.errors import Refusal
 from playground.domain.gate import Basis
 from playground.domain.text import storable
-from playground.domain.tools import (
-    Effect,
-    Outcome,
-    Preview,
-    Schema,
-    ToolError,
-    string,
-)
+from playground.domain.tools import Effect, Outcome, Preview, Schema, ToolError, string
 from playground.models.agents import Agent, Revision
 from playground.models.calls import ToolCall
 from playground.models.threads import db

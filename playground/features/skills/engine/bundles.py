@@ -40,10 +40,8 @@ class Bundle:
 
     @cached_property
     def digest(self) -> str:
-        parts = [
-            self.text.encode(),
-            *(part for path in sorted(self.files) for part in (path.encode(), self.files[path])),
-        ]
+        files = (part for path in sorted(self.files) for part in (path.encode(), self.files[path]))
+        parts = [self.text.encode(), *files]
         return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()
 
 
@@ -69,9 +67,9 @@ def bundles_in(entries: Iterable[Entry]) -> list[Bundle]:
     heads = {path[: -len(SKILL_FILE)]: path for path in found if _is_manifest(path.rpartition("/")[2])}
     if not heads:
         raise Invalid("There is no SKILL.md in it. A skill is a folder with a file of that name.")
-    if len(heads) > MOST_FILES:
-        raise TooLarge(f"That is more than {MOST_SKILLS} skills. Bring fewer at a time.")
-    roots = [root for root in sorted(heads) if not any(root != other and root.startswith(other) for other in heads)]
+    roots: list[str] = []
+    for folder in sorted(heads):  # Those inside a folder follow it.
+        roots += [] if roots and folder.startswith(roots[-1]) else [folder]
     if len(roots) > MOST_SKILLS:
         raise TooLarge(f"That is more than {MOST_SKILLS} skills. Bring fewer at a time.")
     _check_size([entry.size for path, entry in found.items() if path.startswith(tuple(roots))])

@@ -20,7 +20,7 @@ from playground.actions.sessions import create_session
 from playground.bus.nudges import signal_user
 from playground.domain.errors import NotFound
 from playground.domain.states import ACTIVE_TURN, TRIGGERED
-from playground.features.triggers.domain.marking import marked_as_data
+from playground.features.triggers.domain.webhooks import marked_as_data
 from playground.features.triggers.models import Delivery, Trigger
 from playground.features.triggers.queries import standing_triggers
 from playground.models.prepared import prepared

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
 
@@ -13,8 +12,7 @@ from playground.bus.nudges import signal_user
 from playground.domain.errors import Conflict, NotFound, Refusal, TooLarge, TooMany
 from playground.domain.tools import LateResult, ToolResult
 from playground.features.triggers.actions.deliveries import changing, deliver, skip, why_idle
-from playground.features.triggers.domain.marking import marked_as_data
-from playground.features.triggers.domain.webhooks import BODY_BYTES, HookEvent, verified_event
+from playground.features.triggers.domain.webhooks import BODY_BYTES, HookEvent, marked_as_data, verified_event
 from playground.features.triggers.models import Delivery, Trigger
 from playground.features.triggers.queries import calls_testing
 
@@ -23,14 +21,8 @@ SAMPLE_CHARS = 20_000
 _REFUSAL_GAP = timedelta(seconds=5)
 
 
-@dataclass(frozen=True)
-class Receipt:
-    event: HookEvent
-    delivery: Delivery
-    is_duplicate: bool = False
-
-
-def receive(trigger: Trigger, headers: Mapping[str, str], body: bytes) -> Receipt:
+def receive(trigger: Trigger, headers: Mapping[str, str], body: bytes) -> tuple[dict[str, object], int]:
+    """The answer for the sender, and its status."""
     assert trigger.secret is not None
     try:
         if len(body) > BODY_BYTES:
@@ -42,11 +34,13 @@ def receive(trigger: Trigger, headers: Mapping[str, str], body: bytes) -> Receip
     with changing(trigger.pk) as current:
         if earlier := _already_taken(current, event):
             _note_refusal(current, "This event had come before, so it was acknowledged and started nothing.")
-            return Receipt(event, earlier, is_duplicate=True)
-        outcome = _take(current, event)
+        outcome = earlier or _take(current, event)
     if isinstance(outcome, Refusal):
         raise outcome  # only now, as the skip has to commit
-    return Receipt(event, outcome)
+    if event.challenge:
+        return {"challenge": event.challenge}, 200
+    status, code = ("duplicate", 200) if earlier else (outcome.status, event.status)
+    return {"delivery": outcome.pk, "status": status}, code
 
 
 def start_test(trigger: Trigger, session_id: UUID, call_id: UUID, *, seconds: int) -> LateResult:
@@ -101,15 +95,13 @@ def _take(trigger: Trigger, event: HookEvent) -> Delivery | Refusal:
 
 
 def _hand_to_tests(trigger: Trigger, event: HookEvent) -> Delivery | None:
-    reason = "It went to a test, so the agent was not run."
-    delivery = Delivery(
-        trigger=trigger, key=event.key, event=event.name, payload=event.payload, status="tested", reason=reason
-    )
+    delivery = Delivery(trigger=trigger, key=event.key, event=event.name, payload=event.payload)
     rest = f"list_deliveries has the rest: delivery={delivery.pk},"
     sample = marked_as_data(event.payload, most=SAMPLE_CHARS, rest=rest)
     named = f" ({event.name})" if event.name else ""
     if not end_tests(trigger, ToolResult(f"A signed event came{named}. The agent was not run on it.\n{sample}")):
         return None
+    delivery.status, delivery.reason = Delivery.Status.TESTED, "It went to a test, so the agent was not run."
     delivery.save()
     return delivery
 

@@ -158,5 +158,5 @@ def test_opening_a_block_and_saving_it_changes_nothing(content):
 def test_negative_figures_are_drawn_as_bars_either_side_of_zero_and_never_as_a_pie():
     drawing = drawing_of(Series(points=(Point("a", -1), Point("b", 3))), "pie")
 
-    assert drawing.style == "bar"
-    assert [(mark.start, mark.extent) for mark in drawing.marks] == [("0.00", "25.00"), ("25.00", "75.00")]
+    assert drawing["style"] == "bar"
+    assert [mark[1:] for mark in drawing["marks"]] == [("0.00", "25.00"), ("25.00", "75.00")]

@@ -1,6 +1,7 @@
-"""Skills in zip files."""
+"""Skills as they are uploaded and downloaded: zips, and folders sent as one file."""
 
 import io
+import json
 import stat
 import zipfile
 import zlib
@@ -9,7 +10,7 @@ from contextlib import suppress
 from functools import partial
 
 from playground.domain.errors import Invalid, TooLarge
-from playground.features.skills.engine.bundles import Entry
+from playground.features.skills.engine.bundles import SKILL_FILE, Entry, entry_of
 
 MOST_ENTRIES = 20_000
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
@@ -58,3 +59,30 @@ def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
             return file.read(member.file_size + 1)
     except _DAMAGE:
         raise Invalid(f"{name} is damaged in the zip. Make it again.") from None
+
+
+def _folder(data: bytes, listing: str) -> list[Entry]:
+    """Django drops an upload's path, so the page sends a folder's files end to end, with their paths and sizes."""
+    entries, start = [], 0
+    try:
+        for name, size in json.loads(listing):
+            if not isinstance(name, str) or size < 0:
+                raise ValueError(name)
+            entries.append(entry_of(name, data[start : start + size]))
+            start += size
+    except (ValueError, TypeError, RecursionError):
+        start = -1
+    if start != len(data):
+        raise Invalid("The folder did not arrive whole. Choose it again.")
+    return entries
+
+
+def entries_in(name: str, data: bytes, listing: str) -> list[Entry]:
+    """The files of an upload, which is a folder with its listing, a zip, or a SKILL.md alone."""
+    if listing:
+        return _folder(data, listing)
+    if data.startswith(b"PK") or name.lower().endswith((".zip", ".skill")):
+        return unzipped(data)
+    if name.lower().endswith((".gz", ".tgz", ".tar", ".7z", ".rar")):
+        raise Invalid("Of archives, only a zip can be read. Unpack it and upload the folder.")
+    return [entry_of(SKILL_FILE, data)]
