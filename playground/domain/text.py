@@ -1,5 +1,6 @@
 """Makes outside text fit to store and to show, and finds where to cut it."""
 
+import hashlib
 import json
 import re
 from typing import Any
@@ -72,3 +73,8 @@ def text_cell(value: str) -> str:
     # Importers may trim a cell before they look at its first character.
     is_formula = value.startswith(("\t", "\r")) or value.lstrip(INVISIBLE).startswith(FORMULA_STARTS)
     return f"'{value}" if is_formula else value
+
+
+def fingerprint(value: object) -> str:
+    """Stands for a JSON value, to tell later whether it has changed. Grants and seen spans store it."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

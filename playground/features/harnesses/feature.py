@@ -1,7 +1,7 @@
 from functools import partial
 
 from playground.domain.feature import Feature, Periodic
-from playground.features.harnesses import admin, api, conditions, queries, web, worker  # noqa: F401 (the admin registers itself)
+from playground.features.harnesses import admin, api, queries, web, worker  # noqa: F401 (the admin registers itself)
 from playground.features.harnesses.actions import on_turn_end
 from playground.features.harnesses.engine.presets import PRESETS
 from playground.models.threads import db
@@ -18,6 +18,6 @@ HARNESSES = Feature(
     choices={"harness": queries.known_among},
     harness_names={slug: preset.name for slug, preset in PRESETS.items()},
     periodic=[Periodic("outside", 3600, partial(db, worker.sweep_folders))],
-    conditions={"harnesses": partial(db, conditions.findings)},
+    conditions={"harnesses": partial(db, queries.findings)},
     on_shutdown=[worker.idle.close],
 )

@@ -8,18 +8,21 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet, Sum
+from django.urls import reverse
 
+from playground.domain.conditions import Finding
 from playground.domain.config import DEMO, NATIVE, AgentConfig
 from playground.domain.errors import Forbidden, Invalid, Refusal, or_not_found
 from playground.domain.states import CallState, EventKind
 from playground.domain.steps import ModelError
 from playground.engine.providers.catalog import split_model
 from playground.features.harnesses.engine.hiding import why_exposed
-from playground.features.harnesses.engine.presets import PRESETS, Profile, is_signed_in, missing_program
+from playground.features.harnesses.engine.presets import PRESETS, Profile, is_signed_in, missing_program, not_installed
 from playground.features.harnesses.models import Harness, HarnessSession
 from playground.models.agents import Agent
 from playground.models.calls import ToolCall
 from playground.models.sessions import Turn
+from playground.queries.conditions import setups_in_use
 from playground.queries.model_keys import endpoint_for
 from playground.queries.sessions import started_turns
 from playground.queries.workspaces import private_paths
@@ -173,3 +176,21 @@ def _turn_before(turn: Turn) -> Turn | None:
 def used_by(turn: Turn) -> tuple[int, float]:
     """The calls and dollars of the turn's prompts so far."""
     return turn.calls.count(), turn.steps.aggregate(spent=Sum("cost"))["spent"] or 0
+
+
+def findings() -> list[Finding]:
+    """Agents whose outside harness is not installed. Nothing is started to find that out."""
+    outside = [setup for setup in setups_in_use() if setup.config.harness != NATIVE]
+    faults = {slug: _fault(slug) for slug in {setup.config.harness for setup in outside}}
+    return [
+        Finding(*fault, setup.agent_id, subject=setup.config.harness, link=reverse("harnesses"), link_text="Harnesses")
+        for setup in outside
+        if (fault := faults[setup.config.harness])
+    ]
+
+
+def _fault(slug: str) -> tuple[str, str] | None:
+    try:
+        return not_installed(profile_named(slug))
+    except Refusal as error:
+        return "The agent's harness can't be used", str(error)

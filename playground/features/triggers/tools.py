@@ -15,7 +15,7 @@ from playground.features.platform.queries import excerpt
 from playground.features.platform.tools.operations import Plan, plan_to_run, text
 from playground.features.platform.tools.results import OFFSET, PAGED, PART_CHARS, id_in, listing, result
 from playground.features.triggers.actions import setup
-from playground.features.triggers.actions.hooks import SAMPLE_CHARS, start_test
+from playground.features.triggers.actions.deliveries import SAMPLE_CHARS, start_test
 from playground.features.triggers.domain.senders import SENDERS, SOURCES
 from playground.features.triggers.domain.webhooks import MOST_EVENTS, marked_as_data
 from playground.features.triggers.models import Delivery, Trigger

@@ -21,7 +21,7 @@ from playground.domain.errors import Invalid, NotFound, Refusal, TooMany, or_not
 from playground.domain.text import counted
 from playground.features.triggers import queries
 from playground.features.triggers.actions import setup
-from playground.features.triggers.actions.hooks import receive
+from playground.features.triggers.actions.deliveries import receive
 from playground.features.triggers.domain.schedules import parse_schedule, zone_names
 from playground.features.triggers.domain.senders import SENDERS
 from playground.features.triggers.domain.webhooks import BODY_BYTES

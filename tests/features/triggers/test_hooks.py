@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from playground.features.triggers.actions import deliveries, hooks
+from playground.features.triggers.actions import deliveries
 from playground.features.triggers.actions.setup import remove_trigger, set_paused, set_secret
 from playground.features.triggers.domain.webhooks import BODY_BYTES
 from playground.models.secrets import Secret
@@ -94,7 +94,7 @@ def test_the_largest_body_is_taken_and_says_where_it_was_cut(sender):
 
 
 def test_events_queue_behind_waiting_turns_up_to_a_bound(chat, hook, sender, model, monkeypatch, server):
-    monkeypatch.setattr(hooks, "MOST_QUEUED", 2)
+    monkeypatch.setattr(deliveries, "MOST_QUEUED", 2)
     model.always(steps.calls("write", path="a", content="a"))
     statuses = [sender.standard({"n": number}, key=f"e{number}").status_code for number in range(7)]
     first, second, _ = (SentTurn(turn.pk).reaches("waiting") for turn in Turn.objects.order_by("created_at"))

@@ -2,7 +2,6 @@
 
 import hashlib
 import itertools
-import json
 import re
 import string
 import unicodedata
@@ -11,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from playground.domain.text import storable, storable_json
+from playground.domain.text import fingerprint, storable, storable_json
 from playground.features.apps.domain.schemas import Unrepairable, repair
 
 LONGEST_NAME = 300
@@ -57,7 +56,7 @@ class Listing:
     @cached_property
     def mark(self) -> str:
         facts = [(t.name, t.title, t.read_only, t.off, t.description_mark, t.schema_mark) for t in self.tools]
-        return _mark(facts)
+        return fingerprint(facts)
 
     @cached_property
     def by_name(self) -> dict[str, ListedTool]:
@@ -79,8 +78,7 @@ def read_tool(entry: dict[str, Any]) -> ListedTool:
     name = _text(entry["name"])[:LONGEST_NAME]
     schema, renamed, off = {}, {}, _text(entry.get("off"))
     try:
-        repaired = repair(entry.get("inputSchema"))
-        schema, renamed = storable_json(repaired.schema), storable_json(repaired.renamed)
+        schema, renamed = storable_json(repair(entry.get("inputSchema")))
     except Unrepairable as reason:
         off = str(reason)
     if name != entry["name"]:
@@ -95,17 +93,13 @@ def read_tool(entry: dict[str, Any]) -> ListedTool:
         renamed=renamed,
         read_only=hints.get("readOnlyHint") is True and hints.get("destructiveHint") is not True,
         off=off,
-        description_mark=_mark(entry.get("description") or ""),
-        schema_mark=_mark(entry.get("inputSchema")),
+        description_mark=fingerprint(entry.get("description") or ""),
+        schema_mark=fingerprint(entry.get("inputSchema")),
     )
 
 
 def _text(value: Any) -> str:
     return storable(value) if isinstance(value, str) else ""
-
-
-def _mark(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def model_names(tools: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:

@@ -8,7 +8,6 @@ import math
 import re
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote
 
@@ -28,14 +27,8 @@ class Unrepairable(Exception):
     """The message completes "Switched off because …"."""
 
 
-@dataclass(frozen=True)
-class Repaired:
-    schema: Schema
-    renamed: dict[str, str] = field(default_factory=dict)
-    """The server's name for each argument that the model knows by another."""
-
-
-def repair(schema: Any) -> Repaired:
+def repair(schema: Any) -> tuple[Schema, dict[str, str]]:
+    """Also gives the server's name for each argument that the model knows by another."""
     if schema is None or schema is True:
         schema = {}
     if not isinstance(schema, dict):
@@ -177,7 +170,7 @@ def _flatten(root: Schema) -> Schema:
     return flat | {"properties": properties} | ({"required": list(dict.fromkeys(required))} if required else {})
 
 
-def _rename(root: Schema) -> Repaired:
+def _rename(root: Schema) -> tuple[Schema, dict[str, str]]:
     """Anthropic refuses an argument called `$filter` or `page[size]`."""
     names: dict[str, str] = {}
     for name in root["properties"]:
@@ -190,4 +183,4 @@ def _rename(root: Schema) -> Repaired:
     root["properties"] = {names[name]: shape for name, shape in root["properties"].items()}
     if "required" in root:
         root["required"] = [names[name] for name in root["required"]]
-    return Repaired(root, {legal: name for name, legal in names.items() if legal != name})
+    return root, {legal: name for name, legal in names.items() if legal != name}

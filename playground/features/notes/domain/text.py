@@ -1,7 +1,5 @@
 """Text as notes store, compare and quote it."""
 
-import hashlib
-import json
 import unicodedata
 
 from playground.domain.errors import Invalid
@@ -43,8 +41,3 @@ def clip(text: str, limit: int) -> str:
 
 def quoted(value: object) -> str:
     return f"“{clip(one_line(str(value)), NAME_LIMIT)}”"
-
-
-def fingerprint(value: object) -> str:
-    """Stands for a stored value in a form, to tell later whether someone else has changed it."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

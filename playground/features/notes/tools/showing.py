@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from playground.domain.overwrites import SeenSpan
+from playground.domain.text import fingerprint
 from playground.features.notes.domain.blocks import Chart, Columns, Content
 from playground.features.notes.domain.properties import Cells, Column
-from playground.features.notes.domain.text import fingerprint
 from playground.features.notes.domain.writing import markdown_of
 from playground.features.notes.models import Block, DatabaseRow, DatabaseView, Note
 from playground.features.notes.queries.contents import blocks_in, chart_series, columns_of, group_column, sort_column

@@ -8,6 +8,7 @@ from django.shortcuts import render
 
 from playground.domain.clashes import Clash, OtherText
 from playground.domain.errors import Invalid
+from playground.domain.text import fingerprint
 from playground.features.notes.actions import pages
 from playground.features.notes.actions.writing import writing
 from playground.features.notes.domain import blocks
@@ -15,7 +16,7 @@ from playground.features.notes.domain.blocks import KINDS, Chart, ChartStyle, Ch
 from playground.features.notes.domain.charts import Series
 from playground.features.notes.domain.properties import NUMERIC
 from playground.features.notes.domain.reading import blocks_of
-from playground.features.notes.domain.text import clean, fingerprint
+from playground.features.notes.domain.text import clean
 from playground.features.notes.domain.writing import document_of, markdown_of
 from playground.features.notes.models import Block, Note
 from playground.features.notes.queries.contents import chart_series, columns_of

@@ -1,4 +1,4 @@
-"""What every page of Notes has: the tree beside it, and a way through long lists."""
+"""What every page of Notes has: the tree beside it."""
 
 from typing import Any
 

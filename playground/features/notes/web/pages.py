@@ -1,13 +1,14 @@
-"""Finding, showing, making, naming, moving and exporting a page or a database."""
+"""Finding, showing, making, naming, moving, exporting and deleting a page or a database."""
 
 import re
 
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from playground.domain.clashes import merged
-from playground.features.notes.actions import pages
+from playground.features.notes.actions import pages, trash
 from playground.features.notes.actions.databases import create_database
 from playground.features.notes.actions.writing import writing
 from playground.features.notes.domain.references import Trashed
@@ -17,14 +18,46 @@ from playground.features.notes.models import Note
 from playground.features.notes.queries.contents import blocks_in, columns_of, link_to, markdown_in, rows_in, rows_of
 from playground.features.notes.queries.finding import children_of, destinations_for, note_of, notes_of, page_of, view_of
 from playground.features.notes.queries.search import search
+from playground.features.notes.queries.trash import bins_of, trash_of
 from playground.features.notes.web.blocks import shown
 from playground.features.notes.web.databases import database_page
 from playground.features.notes.web.frame import branch_of, framed, in_trash
 from playground.web.requests import PageRequest, Routes, as_file, number_in, page_asked, typed_over
 
+TRASH_SIZE = 50
 CHILDREN = 50
 SIZE = 20
 route = Routes()
+
+
+@route("GET", "notes/trash", "notes_trash")
+def show_trash(request: PageRequest) -> HttpResponse:
+    page = page_asked(request, range(sum(items.count() for items in bins_of(request.user))), TRASH_SIZE)
+    items = trash_of(request.user, limit=TRASH_SIZE, offset=(page.number - 1) * TRASH_SIZE)
+    return framed(request, "features/notes/trash.html", {"items": items, "page": page})
+
+
+@route("POST", "notes/<slug:note_id>/delete", "note_delete")
+def delete_note(request: PageRequest, note_id: str) -> HttpResponse:
+    return HttpResponseClientRedirect(link_to(trash.trash_note(request.user, note_id)))
+
+
+@route("POST", "notes/trash/<slug:item_id>/restore", "notes_restore")
+def restore(request: PageRequest, item_id: str) -> HttpResponse:
+    note = trash.restore(request.user, item_id)
+    return HttpResponseClientRefresh() if "stay" in request.POST else HttpResponseClientRedirect(link_to(note))
+
+
+@route("POST", "notes/trash/<slug:item_id>/purge", "notes_purge")
+def purge(request: PageRequest, item_id: str) -> HttpResponse:
+    trash.purge(request.user, item_id)
+    return HttpResponseClientRefresh()
+
+
+@route("POST", "notes/trash/empty", "notes_trash_empty")
+def empty(request: PageRequest) -> HttpResponse:
+    trash.empty_trash(request.user)
+    return HttpResponseClientRedirect(reverse("notes_trash"))
 
 
 @route("POST", "notes/new", "note_create")

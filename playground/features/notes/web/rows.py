@@ -11,12 +11,11 @@ from django.urls import reverse
 from django_htmx.http import HttpResponseClientRefresh
 
 from playground.domain.clashes import Clash, OtherText
-from playground.domain.text import counted
+from playground.domain.text import counted, fingerprint
 from playground.features.notes.actions import databases
 from playground.features.notes.actions.writing import writing
 from playground.features.notes.domain.properties import WITH_OPTIONS, Column, find_column, row_title
 from playground.features.notes.domain.references import Trashed
-from playground.features.notes.domain.text import fingerprint
 from playground.features.notes.models import DatabaseRow
 from playground.features.notes.queries.contents import columns_of, link_to_row
 from playground.features.notes.queries.finding import database_of, row_of

@@ -12,8 +12,7 @@ from playground.bus.nudges import signal_user
 from playground.domain.errors import Conflict, Invalid, TooMany
 from playground.domain.text import storable, without_escapes
 from playground.domain.tools import ToolResult
-from playground.features.triggers.actions.deliveries import changing, next_run, start_queued
-from playground.features.triggers.actions.hooks import end_tests
+from playground.features.triggers.actions.deliveries import changing, end_tests, next_run, start_queued
 from playground.features.triggers.domain.schedules import parse_schedule
 from playground.features.triggers.domain.senders import SENDERS
 from playground.features.triggers.domain.webhooks import checked_events, checked_secret, new_secret

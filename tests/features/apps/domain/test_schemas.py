@@ -10,12 +10,12 @@ from playground.features.apps.domain.schemas import Unrepairable, repair
 
 
 def field(shape, **root):
-    return repair({"type": "object", "properties": {"x": shape}, **root}).schema["properties"]["x"]
+    return repair({"type": "object", "properties": {"x": shape}, **root})[0]["properties"]["x"]
 
 
 @pytest.mark.parametrize("schema", [None, {}, {"type": "object"}, {"type": "dict", "properties": [], "required": None}])
 def test_a_tool_with_no_arguments_gets_an_empty_object(schema):
-    assert repair(schema).schema == {"type": "object", "properties": {}}
+    assert repair(schema)[0] == {"type": "object", "properties": {}}
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_choices_at_the_top_become_one_object_that_takes_each():
         {"properties": {"kind": {"const": "file"}, "path": {"type": "string"}}, "required": ["kind", "path"]},
     ]
 
-    schema = repair({"oneOf": choices}).schema
+    schema = repair({"oneOf": choices})[0]
 
     assert not {"oneOf", "anyOf", "allOf"} & set(schema)
     assert schema["required"] == ["kind"]
@@ -79,7 +79,7 @@ JUNK = st.recursive(
 @given(st.dictionaries(st.sampled_from(KEYWORDS.split()), JUNK))
 def test_anything_becomes_a_valid_schema_or_is_switched_off(junk):
     try:
-        schema = repair(junk).schema
+        schema = repair(junk)[0]
     except Unrepairable:
         return
     Draft202012Validator.check_schema(schema)

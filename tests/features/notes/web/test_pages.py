@@ -3,11 +3,11 @@ from django.test import Client
 from django.urls import reverse
 from playground.features.notes.web.drafts import content_of, draft_of
 
+from playground.domain.text import fingerprint
 from playground.features.notes.actions import trash
 from playground.features.notes.domain import blocks
 from playground.features.notes.domain.charts import Point, Series
 from playground.features.notes.domain.properties import SHAPES
-from playground.features.notes.domain.text import fingerprint
 from playground.features.notes.feature import NOTES
 from playground.features.notes.models import DatabaseView, Note, Property
 from playground.features.notes.web.blocks import drawing_of
