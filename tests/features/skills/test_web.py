@@ -69,7 +69,7 @@ def test_an_agent_has_one_version_of_a_skill_and_keeps_it_when_the_skill_is_remo
         chat.configure(skills=[str(first.pk), str(second.pk)])
 
     chat.configure(skills=[str(first.pk)])
-    chat.post(f"{first.skill.get_absolute_url()}/remove", (302,))
+    chat.post(f"{first.skill.get_absolute_url()}/remove", (200,))
 
     assert "Writes release notes" not in chat.client.get("/skills").content.decode()
     assert "Writes release notes" in Builder(chat).panel("skills")

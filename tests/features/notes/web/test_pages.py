@@ -1,7 +1,6 @@
 import pytest
 from django.test import Client
 from django.urls import reverse
-from playground.features.notes.web.drafts import content_of, draft_of
 
 from playground.domain.text import fingerprint
 from playground.features.notes.actions import trash
@@ -10,7 +9,7 @@ from playground.features.notes.domain.charts import Point, Series
 from playground.features.notes.domain.properties import SHAPES
 from playground.features.notes.feature import NOTES
 from playground.features.notes.models import DatabaseView, Note, Property
-from playground.features.notes.web.blocks import drawing_of
+from playground.features.notes.web.blocks import content_of, draft_of, drawing_of
 
 MARKUP = '<b hx-get="/x">'
 
@@ -136,7 +135,7 @@ def test_the_tree_and_the_table_lead_to_the_rest_of_a_long_list(client, notes, l
 
     first = client.get(f"/notes/{library.database}").text
 
-    assert "1 to 50 of 56" in first
+    assert "1–50 of 56" in first
     assert "Z54" not in first
     assert "Z54" in client.get("/notes/tree?parent=&offset=50").text
     assert "Row54" in client.get(f"/notes/{library.database}?page=2").text
