@@ -140,6 +140,17 @@ def test_the_tree_and_the_table_lead_to_the_rest_of_a_long_list(client, notes, l
     assert "Z54" in client.get("/notes/tree?parent=&offset=50").text
     assert "Row54" in client.get(f"/notes/{library.database}?page=2").text
     assert "Z54" in client.get(f"/notes/{Note.objects.get(title='Z54').id}").text.partition("notes-main")[0]
+    board = DatabaseView.objects.get(layout="board").id
+    lanes = client.get(f"/notes/{library.database}?view={board}&page=2").text
+    assert ("Row54" in lanes, "Row49" in lanes, "Emma" in lanes) == (True, False, False)
+
+
+def test_a_page_past_the_end_of_a_search_or_the_trash_shows_the_last(client, notes, library, writer):
+    assert "Emma" in client.get("/notes?q=emma&page=2").text.partition("notes-main")[2]
+
+    trash.trash_note(writer, library.page)
+
+    assert "Restore Reading plan" in client.get("/notes/trash?page=2").text
 
 
 @pytest.mark.parametrize(
