@@ -4,11 +4,8 @@ from typing import Any
 from uuid import UUID
 
 from django import template
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
-from django.views.decorators.http import require_GET, require_http_methods
 
 from playground.features.logs import queries
 from playground.features.logs.actions.importing import Report, import_upload
@@ -18,7 +15,7 @@ from playground.features.logs.models import LoggedEdit
 from playground.models.sessions import Turn
 from playground.queries.sessions import call_of, session_of, started_turns, turn_of
 from playground.queries.transcript import views_of
-from playground.web.requests import PageRequest
+from playground.web.requests import PageRequest, Routes, page_asked
 
 LAST_UPLOAD = "last_log_upload"
 PER_PAGE = 50
@@ -26,6 +23,7 @@ SUBAGENT_TURNS = 20
 
 register = template.Library()
 register.simple_tag(queries.projects_of, name="imported_projects")
+route = Routes()
 
 
 @register.filter
@@ -38,7 +36,7 @@ def files_edited(turn: Turn) -> int:
     return queries.edits_in(turn).values("path").distinct().count()
 
 
-@require_http_methods(["GET", "POST"])
+@route("GET POST", "imports", "imports")
 def page(request: PageRequest) -> HttpResponse:
     if request.method == "POST":
         report = Report()
@@ -57,21 +55,20 @@ def page(request: PageRequest) -> HttpResponse:
     return render(request, "features/logs/page.html", context)
 
 
-@require_GET
+@route("GET", "imports/<uuid:project_id>", "import_project")
 def project(request: PageRequest, project_id: UUID) -> HttpResponse:
     found = queries.project_of(request.user, project_id)
     sessions = queries.imported_sessions(request.user).filter(agent=found).select_related("imported")
-    paginator = Paginator(sessions.defer("imported__place").order_by("-active_at", "pk"), PER_PAGE)
-    context = {"project": found, "sessions": paginator.get_page(request.GET.get("page"))}
-    return render(request, "features/logs/project.html", context)
+    shown = page_asked(request, sessions.defer("imported__place").order_by("-active_at", "pk"), PER_PAGE)
+    return render(request, "features/logs/project.html", {"project": found, "sessions": shown})
 
 
-@require_GET
+@route("GET", "sessions/<uuid:session_id>/origin", "import_origin")
 def origin(request: PageRequest, session_id: UUID) -> HttpResponse:
     return render(request, "features/logs/_origin.html", {"session": session_of(request.user, session_id)})
 
 
-@require_GET
+@route("GET", "sessions/<uuid:session_id>/as-subagent", "import_subagent")
 def subagent(request: PageRequest, session_id: UUID) -> HttpResponse:
     session = session_of(request.user, session_id)
     turns = list(started_turns(session)[: SUBAGENT_TURNS + 1])
@@ -79,23 +76,16 @@ def subagent(request: PageRequest, session_id: UUID) -> HttpResponse:
     return render(request, "features/logs/_subagent.html", context | {"mode": "chat"})
 
 
-@require_GET
+@route("GET", "calls/<uuid:call_id>/logged-diffs", "import_call_diffs")
 def call_diffs(request: PageRequest, call_id: UUID) -> HttpResponse:
     edits = LoggedEdit.objects.filter(call=call_of(request.user, call_id))
     return render(request, "features/logs/_diffs.html", {"files": queries.changed_files(edits), "opened": True})
 
 
-@require_GET
+@route("GET", "turns/<uuid:turn_id>/logged-diffs", "import_turn_diffs")
 def turn_diffs(request: PageRequest, turn_id: UUID) -> HttpResponse:
     edits = queries.edits_in(turn_of(request.user, turn_id))
     return render(request, "features/logs/_diffs.html", {"files": queries.changed_files(edits)})
 
 
-urlpatterns = [
-    path("imports", page, name="imports"),
-    path("imports/<uuid:project_id>", project, name="import_project"),
-    path("sessions/<uuid:session_id>/origin", origin, name="import_origin"),
-    path("sessions/<uuid:session_id>/as-subagent", subagent, name="import_subagent"),
-    path("calls/<uuid:call_id>/logged-diffs", call_diffs, name="import_call_diffs"),
-    path("turns/<uuid:turn_id>/logged-diffs", turn_diffs, name="import_turn_diffs"),
-]
+urlpatterns = route

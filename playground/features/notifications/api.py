@@ -23,7 +23,7 @@ class NotifierIn(Body):
 class NotifierOut(BaseModel):
     """Its URL is a secret, and is never returned."""
 
-    id: str
+    id: UUID
     service: str
     user: str
     after: int
@@ -36,13 +36,7 @@ class NotifierTest(BaseModel):
 
 
 def show(notifier: Notifier) -> NotifierOut:
-    return NotifierOut(
-        id=str(notifier.pk),
-        service=notifier.service,
-        user=notifier.user.username,
-        after=notifier.after,
-        include_detail=notifier.include_detail,
-    )
+    return NotifierOut(**vars(notifier), user=notifier.user.username)
 
 
 @router.post("/notifiers", response={201: NotifierOut})

@@ -1,5 +1,6 @@
-"""Who may see a notifier, and the words of its messages."""
+"""Who may see a notifier, the words of its messages, and whether they arrive."""
 
+from dataclasses import replace
 from datetime import datetime
 from uuid import UUID
 
@@ -9,6 +10,7 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
+from playground.domain.conditions import Finding
 from playground.domain.errors import or_not_found
 from playground.domain.masking import Masker
 from playground.domain.states import TurnStatus, WaitsFor
@@ -18,6 +20,7 @@ from playground.models.calls import ToolCall
 from playground.models.events import ErrorEvent
 from playground.models.prepared import prepared
 from playground.models.sessions import Turn
+from playground.queries.agents import agents_of
 from playground.queries.rows import masked_rows
 from playground.queries.secrets import masker
 
@@ -81,3 +84,26 @@ def _ending(notifier: Notifier, turn: Turn) -> tuple[str, list[str]]:
         return "stopped at its limit" if turn.at_ceiling else "has finished", []
     error = ErrorEvent.objects.filter(turn=turn).order_by("seq").last()
     return "failed", [error.headline] if error and notifier.include_detail else []
+
+
+@prepared
+def _failing() -> QuerySet[Notifier]:
+    return Notifier.objects.exclude(fault="").filter(user__is_active=True).select_related("user")
+
+
+def findings() -> list[Finding]:
+    """Each notifier whose latest message did not arrive."""
+    found = []
+    for notifier in _failing():
+        finding = Finding(
+            f"Notifications to {notifier.user.username} through {notifier.service} are not arriving",
+            f"{notifier.fault} This clears when a message or a test gets through.",
+            subject=str(notifier.pk),
+            link=reverse("notifiers"),
+            link_text="Notifications",
+        )
+        # Staff can mend it, and its user must know that silence means nothing.
+        found.append(replace(finding, staff_only=True))
+        if not notifier.user.is_staff:
+            found += [replace(finding, agent_id=pk) for pk in agents_of(notifier.user).values_list("pk", flat=True)]
+    return found

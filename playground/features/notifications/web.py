@@ -7,10 +7,8 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
-from django.views.decorators.http import require_http_methods, require_POST
 
 from playground.domain.errors import Invalid
 from playground.domain.text import storable
@@ -18,12 +16,14 @@ from playground.features.notifications.actions import add_notifier, remove_notif
 from playground.features.notifications.domain import DEFAULT_AFTER, LONGEST_AFTER
 from playground.features.notifications.queries import notifier_of, notifiers_for
 from playground.queries.address import absolute_url
-from playground.web.requests import PageRequest
+from playground.web.requests import PageRequest, Routes
+
+route = Routes()
 
 
+@route("GET POST", "notifiers", "notifiers")
 @never_cache
 @sensitive_post_parameters("url")
-@require_http_methods(["GET", "POST"])
 def page(request: PageRequest) -> HttpResponse:
     """A refusal leaves the form as it is in the browser, so the URL never has to be sent back."""
     if request.method == "POST":
@@ -41,13 +41,13 @@ def page(request: PageRequest) -> HttpResponse:
     return _render(request)
 
 
-@require_POST
+@route("POST", "notifiers/<uuid:notifier_id>/test", "notifier_test")
 def test(request: PageRequest, notifier_id: UUID) -> HttpResponse:
     fault = send_test(notifier_of(request.user, notifier_id), by=request.user)
     return _render(request, sent=None if fault else notifier_id)
 
 
-@require_POST
+@route("POST", "notifiers/<uuid:notifier_id>/remove", "notifier_remove")
 def remove(request: PageRequest, notifier_id: UUID) -> HttpResponse:
     remove_notifier(notifier_of(request.user, notifier_id))
     return _render(request)
@@ -62,10 +62,3 @@ def _render(request: PageRequest, **context: Any) -> HttpResponse:
         "origin": "" if settings.PLAYGROUND_ORIGIN else absolute_url(request, "/")[:-1],
     }
     return render(request, "features/notifications/page.html", context)
-
-
-urlpatterns = [
-    path("notifiers", page, name="notifiers"),
-    path("notifiers/<uuid:notifier_id>/test", test, name="notifier_test"),
-    path("notifiers/<uuid:notifier_id>/remove", remove, name="notifier_remove"),
-]

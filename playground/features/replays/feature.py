@@ -1,12 +1,12 @@
 from playground.domain.feature import Feature, Periodic
-from playground.features.replays import api, web, worker
+from playground.features.replays import api, worker
 from playground.features.replays.actions.replays import after_turn, delete_replays_of
 from playground.features.replays.queries.replays import sessions_with_cases
-from playground.features.replays.web import cases
+from playground.features.replays.web import cases, comparing
 
 REPLAYS = Feature(
     name="replays",
-    urls=web.urlpatterns,
+    urls=[*comparing.route, *cases.route],
     routers=[api.router],
     template_tags=[cases.register],
     slots=[

@@ -87,10 +87,8 @@ async def _answer_from_record(call: RunningCall) -> ToolResult:
 def _recorded(running: RunningCall) -> ToolResult:
     """Equal calls get the original's results in their order, and after those its last one."""
     call = ToolCall.objects.select_related("session").get(pk=running.id)
-    deed, same_tool = (
-        deed_of(call.tool, call.input),
-        ToolCall.objects.filter(source=call.source, tool_name=call.tool_name),
-    )
+    deed = deed_of(call.tool, call.input)
+    same_tool = ToolCall.objects.filter(source=call.source, tool_name=call.tool_name)
     equals = [
         each
         for each in same_tool.filter(turn=call.session.replay_of_id).order_by("seq")

@@ -89,9 +89,8 @@ def usage_by(scope: Scope, by: By) -> list[Line]:
             # SQLite finds a local date by calling Python for each row, so days are made here, once for each turn.
             key = str(value.astimezone(scope.zone).date() if by == "day" else value or "")
             line = lines.get(key) or lines.setdefault(key, Line(key, key))
-            (line.origins.get(origin) or line.origins.setdefault(origin, Sums())).add(
-                dict(zip(sums, amounts, strict=True))
-            )
+            part = line.origins.get(origin) or line.origins.setdefault(origin, Sums())
+            part.add(dict(zip(sums, amounts, strict=True)))
     if by == "day":
         return sorted(lines.values(), key=lambda line: line.key, reverse=True)
     _label(scope.user, by, list(lines.values()))

@@ -6,15 +6,13 @@ from typing import Any, get_args
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.urls import path
 from django.utils import timezone
-from django.views.decorators.http import require_GET
 
 from playground.domain.errors import Invalid
 from playground.features.usage.domain import ORIGINS, By, Line, bars, total_of, zone_called
 from playground.features.usage.queries import Scope, turns_behind, usage_by
 from playground.queries.transcript import views_of
-from playground.web.requests import PageRequest, page_asked
+from playground.web.requests import PageRequest, Routes, page_asked
 
 PERIODS = {"7": "Last 7 days", "30": "Last 30 days", "90": "Last 90 days", "365": "Last year", "all": "All time"}
 MEASURES = {"turns": "Turns", "calls": "Calls", "failed": "Failures", "denied": "Denials"}
@@ -22,6 +20,7 @@ MEASURES |= {"tokens": "Tokens", "cost": "Cost"}
 MOST_CHART_DAYS = 365
 MOST_LINES = 400
 TURNS_A_PAGE = 50
+route = Routes()
 
 
 class UsageForm(forms.Form):
@@ -34,7 +33,7 @@ class UsageForm(forms.Form):
     key = forms.CharField(required=False, strip=False)
 
 
-@require_GET
+@route("GET", "usage", "usage")
 def page(request: PageRequest) -> HttpResponse:
     form, scope = _chosen(request)
     by, measure = form.cleaned_data["by"], form.cleaned_data["measure"]
@@ -60,7 +59,7 @@ def page(request: PageRequest) -> HttpResponse:
     return render(request, "features/usage/page.html", context)
 
 
-@require_GET
+@route("GET", "usage/turns", "usage_turns")
 def turns(request: PageRequest) -> HttpResponse:
     form, scope = _chosen(request)
     by, key = form.cleaned_data["by"], form.cleaned_data["key"]
@@ -91,6 +90,3 @@ def _every_day(days: list[Line], scope: Scope) -> list[Line]:
     count = min(max((today - first).days + 1, 7), MOST_CHART_DAYS)
     keys = (str(today - timedelta(back)) for back in reversed(range(count)))
     return [known.get(key) or Line(key, key) for key in keys]
-
-
-urlpatterns = [path("usage", page, name="usage"), path("usage/turns", turns, name="usage_turns")]

@@ -1,19 +1,24 @@
-"""Keeping turns as cases, and running them all."""
+"""What a user keeps of replays: turns as cases, to run them all, and a comparison to share."""
 
 from contextlib import suppress
 
 from django.db import transaction
+from django.utils import timezone
 
 from playground.actions.turns import stop_session
 from playground.domain.errors import Invalid, NotFound, Refusal, TooMany
 from playground.domain.text import storable
 from playground.features.replays.actions.replays import check_replayable, lock_user, start_replay
 from playground.features.replays.domain import MOST_CASES
-from playground.features.replays.models import Case
+from playground.features.replays.models import Case, Replay
+from playground.features.replays.queries.comparisons import comparison_of
 from playground.features.replays.queries.replays import DRAFT, cases_of, unfinished
 from playground.models.agents import Agent
-from playground.models.sessions import Turn
+from playground.models.sessions import Share, Turn
 from playground.queries.drafts import Draft
+from playground.queries.secrets import masker
+
+SHARED_PAGE = "features/replays/shared.html"
 
 
 def keep_case(turn: Turn, name: str) -> Case:
@@ -26,10 +31,6 @@ def keep_case(turn: Turn, name: str) -> Case:
         if cases_of(turn.session.agent).exclude(turn=turn).count() >= MOST_CASES:
             raise TooMany(f"An agent can have {MOST_CASES} cases. Remove one first.")
         return Case.objects.update_or_create(turn=turn, defaults={"name": name})[0]
-
-
-def remove_case(case: Case) -> None:
-    case.delete()
 
 
 def run_cases(agent: Agent) -> list[str]:
@@ -52,3 +53,19 @@ def stop_cases(agent: Agent) -> None:
     for replay in unfinished().filter(case__in=cases_of(agent)).select_related("turn__session").reverse():
         with suppress(NotFound):
             stop_session(replay.turn.session)
+
+
+def remove_case(case: Case) -> None:
+    case.delete()
+
+
+def prepare_comparison(original: Turn, replays: list[Replay], *, payloads: bool) -> Share:
+    """A comparison is shared as a turn is, from a snapshot that its owner has previewed."""
+    mask = masker()
+    comparison = mask.record(
+        comparison_of(original, replays, mask, payloads=payloads), fixed=("status", "state", "kind")
+    )
+    snapshot = {"page": SHARED_PAGE, "taken_at": timezone.now().isoformat(), "comparison": comparison}
+    return Share.objects.create(
+        user_id=original.session.user_id, turn=original, snapshot=snapshot, include_payloads=payloads
+    )

@@ -147,11 +147,8 @@ def _column(side: Side, original: Side, rows: list[CallRow], payloads: bool, mas
 def _last_test_run(rows: list[CallRow]) -> dict[str, str] | None:
     for row in reversed(rows):
         steps, state = row.command.steps if row.command else (), row.call.state
-        if (
-            row.call.started_at
-            and state in (CallState.SUCCEEDED, CallState.FAILED)
-            and any(step.tests for step in steps)
-        ):
+        has_run = row.call.started_at and state in (CallState.SUCCEEDED, CallState.FAILED)
+        if has_run and any(step.tests for step in steps):
             if result := result_of(steps, row.call.whole_output):
                 return {"state": CallState.SUCCEEDED if result.passed else CallState.FAILED, "text": result.words}
             if row.caveats:

@@ -7,7 +7,6 @@ from django import template
 from django.contrib import messages
 from django.http import HttpResponse
 from django.urls import reverse
-from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from playground.domain.config import AgentConfig
@@ -15,15 +14,16 @@ from playground.features.replays.actions.cases import keep_case, remove_case, ru
 from playground.features.replays.models import Case, Replay
 from playground.features.replays.queries.comparisons import differences, sides_of
 from playground.features.replays.queries.replays import case_of, cases_of, replays_of
-from playground.features.replays.web.polling import live_page
+from playground.features.replays.web.comparing import live_page
 from playground.models.agents import Agent
 from playground.models.sessions import Session
 from playground.queries.agents import agent_of
 from playground.queries.drafts import Draft
 from playground.queries.sessions import turn_of
-from playground.web.requests import PageRequest, done
+from playground.web.requests import PageRequest, Routes, done
 
 register = template.Library()
+route = Routes()
 
 
 @register.simple_tag
@@ -31,7 +31,7 @@ def case_count(agent: Agent) -> int:
     return cases_of(agent).count()
 
 
-@require_GET
+@route("GET", "agents/<uuid:agent_id>/cases", "cases")
 def page(request: PageRequest, agent_id: UUID) -> HttpResponse:
     agent = agent_of(request.user, agent_id)
     cases = list(cases_of(agent))
@@ -54,26 +54,26 @@ def page(request: PageRequest, agent_id: UUID) -> HttpResponse:
     return live_page(request, list(runs.values()), "cases", context)
 
 
-@require_POST
+@route("POST", "turns/<uuid:turn_id>/case", "case_keep")
 def keep(request: PageRequest, turn_id: UUID) -> HttpResponse:
     keep_case(turn_of(request.user, turn_id), request.POST.get("name", ""))
     return HttpResponseClientRefresh()
 
 
-@require_POST
+@route("POST", "cases/<uuid:case_id>/remove", "case_remove")
 def remove(request: PageRequest, case_id: UUID) -> HttpResponse:
     remove_case(case_of(request.user, case_id))
     return HttpResponseClientRefresh()
 
 
-@require_POST
+@route("POST", "agents/<uuid:agent_id>/cases/run", "cases_run")
 def run(request: PageRequest, agent_id: UUID) -> HttpResponse:
     for refusal in run_cases(agent_of(request.user, agent_id)):
         messages.error(request, refusal)
     return HttpResponseClientRedirect(reverse("cases", args=[agent_id]))
 
 
-@require_POST
+@route("POST", "agents/<uuid:agent_id>/cases/stop", "cases_stop")
 def stop(request: PageRequest, agent_id: UUID) -> HttpResponse:
     stop_cases(agent_of(request.user, agent_id))
     return done()
@@ -84,10 +84,8 @@ def _line(case: Case, replay: Replay | None, setup: AgentConfig) -> dict[str, An
     line: dict[str, Any] = {"case": case, "before": original.view.usage, "replay": replay}
     for variant in variants:
         line["after"], line["is_current"] = variant.view.usage, variant.view.turn.config == setup
-        line["differences"], line["same_reply"] = (
-            differences(original, variant),
-            original.view.reply == variant.view.reply,
-        )
+        line["differences"] = differences(original, variant)
+        line["same_reply"] = original.view.reply == variant.view.reply
     return line
 
 

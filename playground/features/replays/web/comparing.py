@@ -1,38 +1,43 @@
 """A turn beside its replays, and what the user does there."""
 
+import hashlib
+from collections.abc import Callable, Iterable
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
+from django.db.models import Sum
+from django.db.models.functions import Length
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django.utils import timezone
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from playground.actions.turns import stop_session
 from playground.domain.config import NATIVE
 from playground.domain.config_diff import config_diff
 from playground.domain.errors import Conflict, Invalid, Refusal
+from playground.features.replays.actions.cases import prepare_comparison
 from playground.features.replays.actions.replays import check_replayable, mark_better, save_setup, start_replay
-from playground.features.replays.actions.shares import prepare_comparison
 from playground.features.replays.domain import MOST_VARIANTS
 from playground.features.replays.models import Case, Replay
 from playground.features.replays.queries.comparisons import comparison_of
 from playground.features.replays.queries.replays import DRAFT, name_of_setup, replay_of, replays_of, setup_from
-from playground.features.replays.web.polling import live_page
 from playground.models.agents import Agent
-from playground.models.sessions import Turn
+from playground.models.sessions import Part, Turn
 from playground.queries.drafts import Draft
 from playground.queries.sessions import turn_of
 from playground.queries.shares import open_shares
-from playground.web.requests import PageRequest, done, id_from, number_in
+from playground.web.requests import PageRequest, Routes, done, id_from, number_in
 from playground.web.shares import LIVES
 
 MOST_REVISIONS = 30
+route = Routes()
 
 
-@require_GET
+@route("GET", "turns/<uuid:turn_id>/compare", "compare")
 def page(request: PageRequest, turn_id: UUID) -> HttpResponse:
     original = turn_of(request.user, turn_id)
     if original.session.replay_of_id:
@@ -52,7 +57,7 @@ def page(request: PageRequest, turn_id: UUID) -> HttpResponse:
     return live_page(request, shown, "comparison", context)
 
 
-@require_POST
+@route("POST", "turns/<uuid:turn_id>/replays", "replay_start")
 def start(request: PageRequest, turn_id: UUID) -> HttpResponse:
     original, form = turn_of(request.user, turn_id), request.POST
     chosen = form.get("revision", "")
@@ -69,20 +74,20 @@ def start(request: PageRequest, turn_id: UUID) -> HttpResponse:
     return HttpResponseClientRedirect(reverse("compare", args=[original.pk]))
 
 
-@require_POST
+@route("POST", "replays/<uuid:replay_id>/stop", "replay_stop")
 def stop(request: PageRequest, replay_id: UUID) -> HttpResponse:
     stop_session(replay_of(request.user, replay_id).turn.session)
     return done()
 
 
-@require_POST
+@route("POST", "turns/<uuid:turn_id>/better", "replay_mark")
 def mark(request: PageRequest, turn_id: UUID) -> HttpResponse:
     turn = turn_of(request.user, turn_id)
     mark_better(turn.session.replay_of or turn, turn if request.POST.get("better") == "yes" else None)
     return HttpResponse(status=204, headers={"HX-Trigger": "comparison-changed"})
 
 
-@require_http_methods(["GET", "POST"])
+@route("GET POST", "replays/<uuid:replay_id>/save", "replay_save")
 def save(request: PageRequest, replay_id: UUID) -> HttpResponse:
     replay = replay_of(request.user, replay_id)
     agent = replay.turn.session.agent
@@ -94,7 +99,7 @@ def save(request: PageRequest, replay_id: UUID) -> HttpResponse:
     return HttpResponseClientRefresh()
 
 
-@require_POST
+@route("POST", "turns/<uuid:turn_id>/compare/share", "compare_share")
 def share(request: PageRequest, turn_id: UUID) -> HttpResponse:
     original = turn_of(request.user, turn_id)
     made = prepare_comparison(original, _replays(request, original)[1], payloads="payloads" in request.POST)
@@ -136,3 +141,25 @@ def _number(text: str) -> int:
     if (number := number_in(text)) is None:
         raise Invalid("Choose one of the agent's revisions.")
     return number
+
+
+def version_of(replays: Iterable[Replay]) -> str:
+    """Streaming text is stored without an event."""
+    turns = [replay.turn for replay in replays]
+    said = Part.objects.filter(turn__in=turns, streaming=True).aggregate(chars=Sum(Length("text")))
+    return hashlib.sha256(repr([said, *((turn.pk, turn.session.seq) for turn in turns)]).encode()).hexdigest()[:16]
+
+
+def live_page(
+    request: PageRequest, replays: list[Replay], name: str, context: Callable[[], dict[str, Any]]
+) -> HttpResponse:
+    """The page called `name`. It polls each second, and gets its live part again only when something has changed."""
+    version, is_poll = version_of(replays), "Playground-Seen" in request.headers
+    if request.headers.get("Playground-Seen") == version:
+        return done()
+    # Files are recorded just after a Stop, so a page goes on asking for a moment.
+    lately = timezone.now() - timedelta(seconds=3)
+    is_live = any(replay.turn.ended_at is None or replay.turn.ended_at > lately for replay in replays)
+    ending = is_live and not any(replay.turn.is_active for replay in replays)
+    template = f"features/replays/{'_' if is_poll else ''}{name}.html"
+    return render(request, template, {**context(), "version": "" if ending else version, "is_live": is_live})
