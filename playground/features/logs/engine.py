@@ -13,10 +13,11 @@ from typing import IO, Any, NamedTuple
 import zstandard
 
 from playground.domain.errors import Invalid
+from playground.domain.shapes import Json
 from playground.domain.text import storable
 from playground.features.logs.domain import claude, codex, pi
 from playground.features.logs.domain.entries import Aside, Reader, Record, Thread
-from playground.features.logs.domain.fields import Json, fingerprint, moment, parsed
+from playground.features.logs.domain.fields import fingerprint, moment, parsed
 
 BATCH_BYTES = 1 << 20
 BATCH_RECORDS = 2000

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from playground.domain import limits
+from playground.domain.shapes import Json, text_at
 from playground.domain.states import CallState, EventKind, StepStatus, TurnStatus
 from playground.domain.text import without_escapes
 from playground.domain.titles import MOST_CHARS, title_for
@@ -17,7 +18,7 @@ from playground.domain.tools import BUILTIN, Effect
 from playground.features.logs.actions.inserts import Values, id_maker, insert
 from playground.features.logs.domain import entries as said
 from playground.features.logs.domain.edits import from_input
-from playground.features.logs.domain.fields import Json, is_deeper, remember, text
+from playground.features.logs.domain.fields import is_deeper, remember
 from playground.features.logs.domain.tools import EDITS, READS, STARTERS, tool_of
 from playground.features.logs.domain.words import words_in
 from playground.features.logs.models import BatchWords, ImportedSession, LoggedEdit
@@ -283,7 +284,7 @@ class Writer:
         if result.subagent:
             row["data"]["subagent"] = result.subagent
         key = "cmd" if "cmd" in row["input"] else "command"
-        if result.command and text(row["input"].get(key)) not in ("", result.command):
+        if result.command and text_at(row["input"].get(key)) not in ("", result.command):
             row["input"] = row["input"] | {key: result.command, "asked_for": row["input"][key]}
 
     def _output(self, row: Values, whole: str) -> None:

@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass, field
 
+from playground.domain.shapes import Json, object_at, text_at
 from playground.domain.states import CallState, TurnStatus
 from playground.features.logs.domain.edits import from_hunks
 from playground.features.logs.domain.entries import (
@@ -22,16 +23,13 @@ from playground.features.logs.domain.entries import (
     Words,
 )
 from playground.features.logs.domain.fields import (
-    Json,
     amount,
     blocks,
     count,
     fingerprint,
     images_in,
-    mapping,
     parsed,
     remember,
-    text,
     text_in,
 )
 from playground.features.logs.domain.messages import COMPACTED, claude_message
@@ -63,7 +61,7 @@ _AGENT_ID = re.compile(r"^agentId: (\w+)", re.MULTILINE)
 
 
 def recognises(record: Json) -> bool:
-    kind = text(record.get("type"))
+    kind = text_at(record, "type")
     marked = not record.keys().isdisjoint(("sessionId", "leafUuid", "messageId", "parentUuid", "uuid"))
     return marked and (kind in BOOKKEEPING or (kind in ("user", "assistant") and "message" in record))
 
@@ -76,7 +74,7 @@ class ClaudeReader:
     titled: bool = False
 
     def read(self, record: Json) -> list[Record]:
-        kind, uuid = text(record.get("type")), text(record.get("uuid"))
+        kind, uuid = text_at(record, "type"), text_at(record, "uuid")
         if kind in BOOKKEEPING:
             return []
         self._place(record, uuid)
@@ -90,17 +88,17 @@ class ClaudeReader:
     def _place(self, record: Json, uuid: str) -> None:
         """A resumed or forked log starts with copies, which belong to the session that they name."""
         was = self.thread
-        session = text(mapping(record.get("forkedFrom")).get("sessionId")) or text(record.get("sessionId"))
+        session = text_at(record, "forkedFrom", "sessionId") or text_at(record, "sessionId")
         key = session = session or was.parent or was.key or uuid
         if record.get("isSidechain") is True:
-            agent = text(record.get("agentId"))
+            agent = text_at(record, "agentId")
             if not agent:
-                agent = self.sidechains.get(text(record.get("parentUuid")), uuid)
+                agent = self.sidechains.get(text_at(record, "parentUuid"), uuid)
                 remember(self.sidechains, uuid, agent)
             key = f"{session}/{agent}"
         elif not uuid and was.parent == session:
             return
-        folder, branch = text(record.get("cwd")) or was.folder, text(record.get("gitBranch")) or was.branch
+        folder, branch = text_at(record, "cwd") or was.folder, text_at(record, "gitBranch") or was.branch
         if (key, folder, branch) != (was.key, was.folder, was.branch):
             self.thread = Thread(key, session if key != session else "", folder=folder, branch=branch)
 
@@ -110,19 +108,19 @@ class ClaudeReader:
         if kind == "user":
             return self._user(record)
         if kind == "attachment":
-            return _attachment(mapping(record.get("attachment")))
+            return _attachment(object_at(record, "attachment"))
         if kind == "system":
             return _system(record)
         if kind == "progress":
-            agent = text(mapping(record.get("data")).get("agentId"))
-            return [Result(text(record.get("parentToolUseID")), None, subagent=self._subagent(agent))] if agent else []
+            agent = text_at(record, "data", "agentId")
+            return [Result(text_at(record, "parentToolUseID"), None, subagent=self._subagent(agent))] if agent else []
         if kind in TITLES:
             self.titled |= kind == "custom-title"
-            return [] if self.titled and kind == "ai-title" else [Title(text(record.get(TITLES[kind])))]
+            return [] if self.titled and kind == "ai-title" else [Title(text_at(record.get(TITLES[kind])))]
         return [Aside("unknown", record)]
 
     def _user(self, record: Json) -> list[Entry]:
-        content = blocks(mapping(record.get("message")).get("content"))
+        content = blocks(object_at(record, "message").get("content"))
         results: list[Entry] = [self._result(each, record) for each in content if each.get("type") == "tool_result"]
         rest = [block for block in content if block.get("type") != "tool_result"]
         if not rest:
@@ -131,18 +129,18 @@ class ClaudeReader:
             return [Notice(COMPACTED, text_in(rest))]
         if record.get("isMeta") or (self.thread.parent and text_in(rest) == "Warmup"):
             return [*results, Aside("injected", text_in(rest))]
-        if text(mapping(record.get("origin")).get("kind")) not in ("", "human") and not self.thread.parent:
+        if text_at(record, "origin", "kind") not in ("", "human") and not self.thread.parent:
             return [*results, Notice("The agent was sent a notification.", text_in(rest))]
-        return results + claude_message(rest, follows=text(record.get("parentUuid")))
+        return results + claude_message(rest, follows=text_at(record, "parentUuid"))
 
     def _result(self, block: Json, record: Json) -> Result:
-        content, facts = block.get("content"), mapping(record.get("toolUseResult"))
+        content, facts = block.get("content"), object_at(record, "toolUseResult")
         output = text_in(content)
         if not output and content and not images_in(content):
             output = json.dumps(content, ensure_ascii=False)
         if output.rstrip().endswith("</system-reminder>") and _TRAILING_REMINDER in output:
             output = output.rpartition(_TRAILING_REMINDER)[0]
-        result = Result(text(block.get("tool_use_id")), CallState.SUCCEEDED, output, images=images_in(content))
+        result = Result(text_at(block, "tool_use_id"), CallState.SUCCEEDED, output, images=images_in(content))
         if block.get("is_error"):
             result.text = output = output.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
             result.state = CallState.FAILED
@@ -155,7 +153,7 @@ class ClaudeReader:
         if "structuredPatch" in facts:
             result.edits = from_hunks(facts)
         named = None if "agentId" in facts else _AGENT_ID.search(output[-600:])
-        if agent := named[1] if named else text(facts.get("agentId")):
+        if agent := named[1] if named else text_at(facts, "agentId"):
             result.subagent = self._subagent(agent)
         return result
 
@@ -164,32 +162,32 @@ class ClaudeReader:
 
 
 def _assistant(record: Json) -> list[Entry]:
-    message = mapping(record.get("message"))
-    model, content = text(message.get("model")), message.get("content")
+    message = object_at(record, "message")
+    model, content = text_at(message, "model"), message.get("content")
     if record.get("isApiErrorMessage"):
         return [Ending(TurnStatus.FAILED, text_in(content))]
     if model == "<synthetic>":
         return [Aside("injected", text_in(content))]
-    entries: list[Entry] = [Reply(text(message.get("id")) or text(record.get("uuid")), model, _usage(record, message))]
+    entries: list[Entry] = [Reply(text_at(message, "id") or text_at(record, "uuid"), model, _usage(record, message))]
     for block in blocks(content):
-        kind = text(block.get("type"))
+        kind = text_at(block, "type")
         if kind == "text":
-            entries.append(Words("text", text(block.get("text"))))
+            entries.append(Words("text", text_at(block, "text")))
         elif kind in ("thinking", "redacted_thinking"):
-            entries.append(Words("reasoning", text(block.get("thinking"))))
+            entries.append(Words("reasoning", text_at(block, "thinking")))
         elif kind.endswith("tool_use"):
-            entries.append(Call(text(block.get("id")), text(block.get("name")), block.get("input")))
+            entries.append(Call(text_at(block, "id"), text_at(block, "name"), block.get("input")))
         elif kind.endswith("tool_result"):  # of a tool that the provider ran
-            failed = block.get("is_error") or text(mapping(block.get("content")).get("type")).endswith("error")
+            failed = block.get("is_error") or text_at(block, "content", "type").endswith("error")
             state = CallState.FAILED if failed else CallState.SUCCEEDED
-            entries.append(Result(text(block.get("tool_use_id")), state, json.dumps(block.get("content"))))
+            entries.append(Result(text_at(block, "tool_use_id"), state, json.dumps(block.get("content"))))
         else:
             entries.append(Aside("unknown", block))
     return entries
 
 
 def _usage(record: Json, message: Json) -> Usage | None:
-    if not (usage := mapping(message.get("usage"))):
+    if not (usage := object_at(message, "usage")):
         return None
     cached = count(usage.get("cache_read_input_tokens"))
     fresh = count(usage.get("input_tokens")) + count(usage.get("cache_creation_input_tokens"))
@@ -202,14 +200,14 @@ def _attachment(attachment: Json) -> list[Entry]:
         content = blocks(attachment.get("prompt"))
         typed = attachment.get("commandMode", "prompt") == "prompt" and not attachment.get("isMeta")
         return claude_message(content) if typed else [Notice("The agent was sent a notification.", text_in(content))]
-    if attachment.get("hookEvent") == "PreToolUse" and "updatedInput" in (said := text(attachment.get("stdout"))):
-        changed = mapping(mapping(mapping(parsed(said)).get("hookSpecificOutput")).get("updatedInput"))
-        return [Result(text(attachment.get("toolUseID")), None, command=text(changed.get("command")))]
+    if attachment.get("hookEvent") == "PreToolUse" and "updatedInput" in (said := text_at(attachment, "stdout")):
+        changed = object_at(parsed(said), "hookSpecificOutput", "updatedInput")
+        return [Result(text_at(attachment, "toolUseID"), None, command=text_at(changed, "command"))]
     return []
 
 
 def _system(record: Json) -> list[Entry]:
-    subtype, content = text(record.get("subtype")), text(record.get("content"))
+    subtype, content = text_at(record, "subtype"), text_at(record, "content")
     if subtype == "local_command":
         return [
             each for each in claude_message(blocks(content)) if not isinstance(each, Prompt) or each.text[:1] == "/"

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, field, replace
 
+from playground.domain.shapes import Json, object_at, text_at
 from playground.domain.states import CallState, TurnStatus
 from playground.features.logs.domain.codex_results import ENDS, call_of_end, result_of_end, result_of_output
 from playground.features.logs.domain.entries import (
@@ -20,17 +21,7 @@ from playground.features.logs.domain.entries import (
     Usage,
     Words,
 )
-from playground.features.logs.domain.fields import (
-    Json,
-    blocks,
-    count,
-    fingerprint,
-    mapping,
-    parsed,
-    remember,
-    text,
-    text_in,
-)
+from playground.features.logs.domain.fields import blocks, count, fingerprint, parsed, remember, text_in
 from playground.features.logs.domain.messages import (
     COMPACTED,
     OWN_OUTPUT,
@@ -83,16 +74,16 @@ class CodexReader:
     """The process that a `write_stdin` call went to."""
 
     def read(self, record: Json) -> list[Record]:
-        wrapper, item = text(record.get("type")), mapping(record.get("payload")) or record
+        wrapper, item = text_at(record, "type"), object_at(record, "payload") or record
         if wrapper == "session_meta" or _is_bare_header(record):
             self._header(item)
             return []
         if wrapper == "turn_context":
-            self.model = text(item.get("model")) or self.model
+            self.model = text_at(item, "model") or self.model
             return []
         if item.get("type") == "item_completed":
-            item = mapping(item.get("item"))
-        kind = text(item.get("type")) or wrapper
+            item = object_at(item, "item")
+        kind = text_at(item, "type") or wrapper
         if kind in BOOKKEEPING or "record_type" in record or (wrapper, kind) == ("event_msg", "agent_message"):
             return []
         if kind in CALLS:
@@ -102,7 +93,7 @@ class CodexReader:
         if kind in ENDS:
             return self._end(kind, item)
         if kind == "token_count":
-            return self._usage(mapping(item.get("info")))
+            return self._usage(object_at(item, "info"))
         if kind == "user_message" or (kind == "message" and item.get("role") == "user"):
             return self._prompt(kind, item)
         entries = self._said(kind, item) or _happened(kind, item, record)
@@ -111,13 +102,13 @@ class CodexReader:
     def _header(self, header: Json) -> None:
         if self.thread.key:
             return  # A fork also holds its original's header.
-        spawn = mapping(mapping(mapping(header.get("source")).get("subagent")).get("thread_spawn"))
+        spawn = object_at(header, "source", "subagent", "thread_spawn")
         self.thread = Thread(
-            text(header.get("id")),
-            parent=text(spawn.get("parent_thread_id")) or text(header.get("parent_thread_id")),
-            forked_from=text(header.get("forked_from_id")),
-            folder=text(header.get("cwd")),
-            branch=text(mapping(header.get("git")).get("branch")),
+            text_at(header, "id"),
+            parent=text_at(spawn, "parent_thread_id") or text_at(header, "parent_thread_id"),
+            forked_from=text_at(header, "forked_from_id"),
+            folder=text_at(header, "cwd"),
+            branch=text_at(header, "git", "branch"),
         )
 
     def _keyed(self, content: object, entries: list[Entry]) -> Record:
@@ -131,11 +122,11 @@ class CodexReader:
 
     def _prompt(self, kind: str, item: Json) -> list[Record]:
         content = blocks(item.get("content") or item.get("message"))
-        kinds = mapping(item.get("internal_chat_message_metadata_passthrough")).get("content_item_kinds")
+        kinds = object_at(item, "internal_chat_message_metadata_passthrough").get("content_item_kinds")
         kinds = kinds if isinstance(kinds, list) and len(kinds) == len(content) else ["unknown"] * len(content)
         typed, others = [], []
-        for block, author in zip(content, map(text, kinds), strict=True):
-            said = text(block.get("text"))
+        for block, author in zip(content, map(text_at, kinds), strict=True):
+            said = text_at(block, "text")
             guessed = author == "unknown" and kind == "message" and is_from_codex(said)
             if said.startswith("<user_shell_command>"):
                 others += _own_command(said)
@@ -163,32 +154,32 @@ class CodexReader:
             return [self._reply(), Words("text", text_in(item.get("content")))]
         if kind == "reasoning":
             thoughts = blocks(item.get("summary") or item.get("content"))
-            return [self._reply(), Words("reasoning", "\n\n".join(text(each.get("text")) for each in thoughts))]
+            return [self._reply(), Words("reasoning", "\n\n".join(text_at(each, "text") for each in thoughts))]
         if kind in HOSTED:
-            given = mapping(item.get("action")) or {"prompt": item.get("revised_prompt")}
+            given = object_at(item, "action") or {"prompt": item.get("revised_prompt")}
             name = "web_fetch" if given.get("type") in ("open_page", "find_in_page") else HOSTED[kind]
-            ended = {"completed": CallState.SUCCEEDED, "failed": CallState.FAILED}.get(text(item.get("status")))
-            images = [{"media_type": "image/png", "data": data}] if (data := text(item.get("result"))) else []
+            ended = {"completed": CallState.SUCCEEDED, "failed": CallState.FAILED}.get(text_at(item, "status"))
+            images = [{"media_type": "image/png", "data": data}] if (data := text_at(item, "result")) else []
             state = CallState.SUCCEEDED if images else ended
             return [self._reply(), Call(kind, name, given), Result(kind, state, images=images)]
         return []
 
     def _call(self, kind: str, item: Json) -> list[Record]:
-        call_id = text(item.get("call_id") or item.get("id"))
-        name, space = text(item.get("name")) or kind.removesuffix("_call"), text(item.get("namespace"))
+        call_id = text_at(item.get("call_id") or item.get("id"))
+        name, space = text_at(item, "name") or kind.removesuffix("_call"), text_at(item, "namespace")
         given: Json | str = next(
             (item[key] for key in ("arguments", "input", "action") if item.get(key) is not None), {}
         )
         if isinstance(given, str) and isinstance(decoded := parsed(given), dict):
             given = decoded
         if name == "write_stdin":
-            remember(self.polls, call_id, str(mapping(given).get("session_id")))
+            remember(self.polls, call_id, str(object_at(given).get("session_id")))
         remember(self.calls, call_id, "")
         name = f"{space.removesuffix('__')}__{name.lstrip('_')}" if space.startswith("mcp__") else name
         return [self._keyed(("call", call_id), [self._reply(), Call(call_id, name, given)])]
 
     def _output(self, item: Json) -> list[Record]:
-        call_id = text(item.get("call_id"))
+        call_id = text_at(item, "call_id")
         output = json.dumps(item["tools"], ensure_ascii=False) if "tools" in item else item.get("output")
         result, process = result_of_output(call_id, output)
         results: list[Entry] = [result]
@@ -218,7 +209,7 @@ class CodexReader:
 
     def _usage(self, info: Json) -> list[Record]:
         """The count is sent again whenever the rate limits change, with the same totals."""
-        last, totals = mapping(info.get("last_token_usage")), fingerprint(info.get("total_token_usage") or info)
+        last, totals = object_at(info, "last_token_usage"), fingerprint(info.get("total_token_usage") or info)
         tokens = [count(last.get(name)) for name in ("input_tokens", "cached_input_tokens", "output_tokens")]
         if totals == self.totals or not any(tokens):
             return []
@@ -235,22 +226,22 @@ def _happened(kind: str, item: Json, record: Json) -> list[Entry]:
         case "agent_message":
             return [Notice("Another agent sent a message.", text_in(item.get("content")))]
         case "Plan":
-            return [Words("plan", text(item.get("text")))]
+            return [Words("plan", text_at(item, "text"))]
         case "compacted":
-            return [Notice(COMPACTED, text(item.get("message")))]
+            return [Notice(COMPACTED, text_at(item, "message"))]
         case "turn_aborted":
             return [Ending(TurnStatus.STOPPED)]
         case "error":
-            return [Ending(TurnStatus.FAILED, text(item.get("message")))]
+            return [Ending(TurnStatus.FAILED, text_at(item, "message"))]
         case "task_complete" | "turn_complete":
-            error = text(mapping(item.get("error")).get("message"))
+            error = text_at(item, "error", "message")
             return [Ending(TurnStatus.FAILED, error)] if error else []
         case "thread_rolled_back":
             return [Rollback(count(item.get("num_turns")))]
         case "thread_name_updated":
-            return [Title(text(item.get("thread_name")))]
+            return [Title(text_at(item, "thread_name"))]
         case "entered_review_mode":
-            return [Notice(f"A review began: {text(item.get('user_facing_hint')) or 'the current changes'}")]
+            return [Notice(f"A review began: {text_at(item, 'user_facing_hint') or 'the current changes'}")]
         case "undo_completed":
             return [Notice("The last changes were undone." if item.get("success") else "An undo failed.")]
     return [Aside("unknown", record)]

@@ -4,10 +4,11 @@ import json
 import re
 from typing import Any
 
+from playground.domain.shapes import Json, object_at, text_at
 from playground.domain.states import CallState
 from playground.features.logs.domain.edits import from_changes
 from playground.features.logs.domain.entries import Call, Result
-from playground.features.logs.domain.fields import Json, images_in, mapping, parsed, text, text_in
+from playground.features.logs.domain.fields import images_in, parsed, text_in
 
 COMMANDS = ("exec_command_end", "CommandExecution")
 PATCHES = ("patch_apply_end", "FileChange")
@@ -34,12 +35,15 @@ _STATES = {"completed": CallState.SUCCEEDED, "failed": CallState.FAILED, "declin
 
 def result_of_output(call_id: str, output: Any) -> tuple[Result, str | None]:
     """Also the id of a process that is still running: "" if it has exited, and None if this tells of no process."""
-    facts = mapping(output)
+    facts = object_at(output)
     said = text_in(output) or text_in(facts.get("content"))
-    facts = facts or (mapping(parsed(said)) if said.startswith("{") else {})
+    facts = facts or (object_at(parsed(said)) if said.startswith("{") else {})
     result = Result(call_id, CallState.SUCCEEDED, said, images=images_in(output))
-    if "output" in facts and "exit_code" in (metadata := mapping(facts.get("metadata"))):
-        result.text, result.state = text(facts["output"]), CallState.FAILED if metadata["exit_code"] else result.state
+    if "output" in facts and "exit_code" in (metadata := object_at(facts, "metadata")):
+        result.text, result.state = (
+            text_at(facts["output"]),
+            CallState.FAILED if metadata["exit_code"] else result.state,
+        )
         return result, ""
     if header := _HEADER.match(said):
         code, running = _EXIT.search(header[0]), _RUNNING.search(header[0])
@@ -59,19 +63,19 @@ def result_of_output(call_id: str, output: Any) -> tuple[Result, str | None]:
         result.state, result.started = CallState.DENIED, False
     elif _FAILED.match(said) or facts.get("success") is False or facts.get("isError") is True:
         result.state = CallState.FAILED
-    result.subagent = text(facts.get("agent_id")) or None
+    result.subagent = text_at(facts, "agent_id") or None
     return result, None
 
 
 def result_of_end(event: Json) -> Result:
-    call_id, answer = text(event.get("call_id") or event.get("id")), mapping(event.get("result"))
-    answer = mapping(answer.get("Ok")) or answer
-    state = _STATES.get(text(event.get("status")), CallState.SUCCEEDED)
+    call_id, answer = text_at(event.get("call_id") or event.get("id")), object_at(event, "result")
+    answer = object_at(answer, "Ok") or answer
+    state = _STATES.get(text_at(event, "status"), CallState.SUCCEEDED)
     failed = event.get("exit_code") or event.get("success") is False or "Err" in answer or answer.get("isError")
     if failed and state != CallState.DENIED:
         state = CallState.FAILED
-    said = text(event.get("aggregated_output")) or text(event.get("stdout")) + text(event.get("stderr"))
-    said = said or text_in(answer.get("content")) or text(answer.get("Err")) or (json.dumps(answer) if answer else "")
+    said = text_at(event, "aggregated_output") or text_at(event, "stdout") + text_at(event, "stderr")
+    said = said or text_in(answer.get("content")) or text_at(answer, "Err") or (json.dumps(answer) if answer else "")
     said = said or (json.dumps(event["results"], ensure_ascii=False) if event.get("results") else "")
     argv = event.get("command")
     is_script = isinstance(argv, list) and len(argv) == 3 and argv[1] in ("-lc", "-c")
@@ -80,9 +84,9 @@ def result_of_end(event: Json) -> Result:
         state,
         said,
         started=state != CallState.DENIED,
-        edits=from_changes(mapping(event.get("changes"))) or None,
-        subagent=text(event.get("new_thread_id")) or None,
-        command=text(event["command"][2]) if is_script else None,
+        edits=from_changes(object_at(event, "changes")) or None,
+        subagent=text_at(event, "new_thread_id") or None,
+        command=text_at(event["command"][2]) if is_script else None,
     )
 
 
@@ -90,11 +94,11 @@ def call_of_end(call_id: str, kind: str, event: Json) -> Call | None:
     if kind in COMMANDS:
         return Call(call_id, "exec_command", {"command": event.get("command")})
     if kind in PATCHES:
-        files = [{"path": path} for path in mapping(event.get("changes"))]
+        files = [{"path": path} for path in object_at(event, "changes")]
         return Call(call_id, "apply_patch", files[0] if len(files) == 1 else {"files": files})
     if kind in APP_CALLS:
-        called = mapping(event.get("invocation")) or event
-        return Call(call_id, f"mcp__{text(called.get('server'))}__{text(called.get('tool'))}", called.get("arguments"))
-    if kind == "Extension" and (action := mapping(event.get("action"))):
+        called = object_at(event, "invocation") or event
+        return Call(call_id, f"mcp__{text_at(called, 'server')}__{text_at(called, 'tool')}", called.get("arguments"))
+    if kind == "Extension" and (action := object_at(event, "action")):
         return Call(call_id, "web_search" if action.get("type") == "search" else "web_fetch", action)
     return None

@@ -6,9 +6,9 @@ import math
 from datetime import UTC, datetime
 from typing import Any
 
+from playground.domain.shapes import Json, object_at, objects_at, text_at
 from playground.domain.text import storable_json
 
-Json = dict[str, Any]
 MOST_REMEMBERED = 500
 
 _decode = json.JSONDecoder(parse_constant=str, parse_float=lambda x: n if math.isfinite(n := float(x)) else x).decode
@@ -26,18 +26,6 @@ def parsed(source: str) -> Any:
 def is_deeper(value: Any, levels: int) -> bool:
     inner = value.values() if isinstance(value, dict) else value
     return levels == 0 or any(is_deeper(each, levels - 1) for each in inner if isinstance(each, dict | list))
-
-
-def text(value: Any) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def mapping(value: Any) -> Json:
-    return value if isinstance(value, dict) else {}
-
-
-def mappings(value: Any) -> list[Json]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def count(value: Any) -> int:
@@ -62,7 +50,7 @@ def blocks(content: Any) -> list[Json]:
     """A message's content, which may be a text, one block or a list of them."""
     if isinstance(content, str):
         return [{"type": "text", "text": content}]
-    return [content] if isinstance(content, dict) else mappings(content)
+    return [content] if isinstance(content, dict) else objects_at(content)
 
 
 def text_in(content: Any) -> str:
@@ -74,10 +62,10 @@ def text_in(content: Any) -> str:
 def images_in(content: Any) -> list[dict[str, str]]:
     """Those that the log holds itself. An address is never fetched."""
     images = []
-    for block in mappings(content):
-        source = mapping(block.get("source")) or block
-        media_type, data = text(source.get("media_type") or source.get("mimeType")), text(source.get("data"))
-        if (address := text(block.get("image_url"))).startswith("data:"):
+    for block in objects_at(content):
+        source = object_at(block, "source") or block
+        media_type, data = text_at(source.get("media_type") or source.get("mimeType")), text_at(source, "data")
+        if (address := text_at(block, "image_url")).startswith("data:"):
             media_type, _, data = address.removeprefix("data:").partition(";base64,")
         if data and media_type.startswith("image/"):
             images.append({"media_type": media_type, "data": data})

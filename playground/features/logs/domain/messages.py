@@ -2,9 +2,9 @@
 
 import re
 
+from playground.domain.shapes import Json, text_at
 from playground.domain.states import TurnStatus
 from playground.features.logs.domain.entries import Aside, Ending, Entry, Notice, Prompt
-from playground.features.logs.domain.fields import Json, text
 
 COMPACTED = "The earlier conversation was summarised to make room."
 OWN_OUTPUT = "Output of your command"
@@ -26,7 +26,7 @@ _PI_SKILL = re.compile(r'<skill name="([^"]+)"[^<>]*>')
 
 def claude_message(content: list[Json], follows: str = "") -> list[Entry]:
     tagged: dict[str, str] = {}
-    said = "\n\n".join(filter(None, (_peel(text(block.get("text")), tagged) for block in content)))
+    said = "\n\n".join(filter(None, (_peel(text_at(block, "text"), tagged) for block in content)))
     entries: list[Entry] = []
     if said.startswith("[Request interrupted by user"):
         entries.append(Ending(TurnStatus.STOPPED))

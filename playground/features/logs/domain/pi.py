@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from playground.domain.shapes import Json, object_at, text_at
 from playground.domain.states import CallState, TurnStatus
 from playground.features.logs.domain.entries import (
     Aside,
@@ -19,17 +20,7 @@ from playground.features.logs.domain.entries import (
     Usage,
     Words,
 )
-from playground.features.logs.domain.fields import (
-    Json,
-    amount,
-    blocks,
-    count,
-    fingerprint,
-    images_in,
-    mapping,
-    text,
-    text_in,
-)
+from playground.features.logs.domain.fields import amount, blocks, count, fingerprint, images_in, text_in
 from playground.features.logs.domain.messages import COMPACTED, OWN_OUTPUT, pi_message
 
 BOOKKEEPING = frozenset({"model_change", "thinking_level_change", "label", "custom", "context_edit"})
@@ -45,7 +36,7 @@ _ABORTED = ("Command aborted", "Operation aborted")
 def recognises(record: Json) -> bool:
     if record.get("type") == "session":
         return "id" in record and ("cwd" in record or "timestamp" in record)
-    return record.get("type") == "message" and "role" in mapping(record.get("message"))
+    return record.get("type") == "message" and "role" in object_at(record, "message")
 
 
 @dataclass
@@ -53,15 +44,15 @@ class PiReader:
     thread: Thread = field(default_factory=Thread)
 
     def read(self, record: Json) -> list[Record]:
-        kind = text(record.get("type"))
+        kind = text_at(record, "type")
         if kind == "session":
-            parent = _ID_IN_NAME.search(text(record.get("parentSession") or record.get("branchedFrom")))
+            parent = _ID_IN_NAME.search(text_at(record.get("parentSession") or record.get("branchedFrom")))
             forked_from = parent[1] if parent else ""
-            self.thread = Thread(text(record.get("id")), forked_from=forked_from, folder=text(record.get("cwd")))
+            self.thread = Thread(text_at(record, "id"), forked_from=forked_from, folder=text_at(record, "cwd"))
             return []
         if kind in BOOKKEEPING:
             return []
-        message = mapping(record.get("message"))
+        message = object_at(record, "message")
         content = message.get("toolCallId") or message.get("content") or message or record.get("summary") or record
         key = fingerprint((record.get("timestamp"), message.get("timestamp"), content))
         entries = _entries(kind, record, message, key)
@@ -69,60 +60,60 @@ class PiReader:
 
 
 def _entries(kind: str, record: Json, message: Json, key: str) -> list[Entry]:
-    role, content = text(message.get("role")) if kind == "message" else "", message.get("content")
+    role, content = text_at(message, "role") if kind == "message" else "", message.get("content")
     if role == "user":
-        return pi_message(text_in(content), blocks(content), text(record.get("parentId")))
+        return pi_message(text_in(content), blocks(content), text_at(record, "parentId"))
     if role == "assistant":
         return _assistant(message, key)
     if role == "toolResult":
         return _without_hint(_result(message)) if message.get("toolName") == "read" else [_result(message)]
     if role == "bashExecution":
-        return [Prompt(f"!{text(message.get('command'))}"), Notice(OWN_OUTPUT, text(message.get("output")))]
+        return [Prompt(f"!{text_at(message, 'command')}"), Notice(OWN_OUTPUT, text_at(message, "output"))]
     if role in ("system", "custom", "hookMessage") or kind == "custom_message":
         said = text_in((message or record).get("content"))
         shown = (message or record).get("display") is True
         return [Notice("An extension added a message.", said) if shown else Aside("injected", said or message)]
     if kind in SUMMARIES or kind == "usage":
-        paid: list[Entry] = [Reply(key, text(record.get("model")), _usage(record))] if "usage" in record else []
-        return [*paid, Notice(SUMMARIES[kind], text(record.get("summary")))] if kind in SUMMARIES else paid
+        paid: list[Entry] = [Reply(key, text_at(record, "model"), _usage(record))] if "usage" in record else []
+        return [*paid, Notice(SUMMARIES[kind], text_at(record, "summary"))] if kind in SUMMARIES else paid
     if kind == "session_info":
-        return [Title(text(record.get("name")))]
+        return [Title(text_at(record, "name"))]
     return [Aside("unknown", record)]
 
 
 def _assistant(message: Json, key: str) -> list[Entry]:
-    entries: list[Entry] = [Reply(key, text(message.get("model")), _usage(message))]
+    entries: list[Entry] = [Reply(key, text_at(message, "model"), _usage(message))]
     stop = message.get("stopReason")
     for block in blocks(message.get("content")):
         if block.get("type") == "text":
-            entries.append(Words("text", text(block.get("text"))))
+            entries.append(Words("text", text_at(block, "text")))
         elif block.get("type") == "thinking":
-            entries.append(Words("reasoning", text(block.get("thinking"))))
+            entries.append(Words("reasoning", text_at(block, "thinking")))
         elif block.get("type") == "toolCall":
-            entries.append(Call(text(block.get("id")), text(block.get("name")), block.get("arguments")))
+            entries.append(Call(text_at(block, "id"), text_at(block, "name"), block.get("arguments")))
             if stop in ("aborted", "error"):  # Pi runs no call of a reply that was cut short.
-                entries.append(Result(text(block.get("id")), CallState.CANCELLED, started=False))
+                entries.append(Result(text_at(block, "id"), CallState.CANCELLED, started=False))
         else:
             entries.append(Aside("unknown", block))
     if stop == "aborted":
         entries.append(Ending(TurnStatus.STOPPED))
     elif stop == "error":
-        why = text(message.get("errorMessage"))  # It can be one bare word, such as "terminated".
+        why = text_at(message, "errorMessage")  # It can be one bare word, such as "terminated".
         entries.append(Ending(TurnStatus.FAILED, why and f"The model's request failed: {why}"))
     return entries
 
 
 def _usage(holder: Json) -> Usage:
-    usage = mapping(holder.get("usage"))
+    usage = object_at(holder, "usage")
     cached = count(usage.get("cacheRead"))
     read = count(usage.get("input")) + count(usage.get("cacheWrite")) + cached
-    return Usage(read, cached, count(usage.get("output")), amount(mapping(usage.get("cost")).get("total")))
+    return Usage(read, cached, count(usage.get("output")), amount(object_at(usage, "cost").get("total")))
 
 
 def _result(message: Json) -> Result:
     content = message.get("content")
     output = text_in(content)
-    result = Result(text(message.get("toolCallId")), CallState.SUCCEEDED, output, images=images_in(content))
+    result = Result(text_at(message, "toolCallId"), CallState.SUCCEEDED, output, images=images_in(content))
     if not message.get("isError"):
         return result
     if _REFUSED.match(output) and "Command exited with code" not in output[-40:]:

@@ -4,9 +4,10 @@ from functools import lru_cache
 from typing import Any
 
 from playground.domain.limits import JSON_DEPTH
+from playground.domain.shapes import Json, text_at
 from playground.domain.tools import BUILTIN
 from playground.features.logs.domain.edits import from_patch
-from playground.features.logs.domain.fields import Json, is_deeper, text
+from playground.features.logs.domain.fields import is_deeper
 from resolver.identity import builtin_named, identify
 
 EDITS = ("edit", "write", "delete_file", "notebookedit")
@@ -61,6 +62,6 @@ def _named(name: str) -> tuple[str, str]:
 def _patch_in(name: str, tool: str, given: Json) -> str:
     """Older versions of Codex send a patch through the shell tool."""
     if name == "apply_patch":
-        return text(given.get("input") or given.get("patch"))
+        return text_at(given.get("input") or given.get("patch"))
     argv = given.get("command") if tool == "bash" else None
-    return text(argv[1]) if isinstance(argv, list) and len(argv) == 2 and argv[0] == "apply_patch" else ""
+    return text_at(argv[1]) if isinstance(argv, list) and len(argv) == 2 and argv[0] == "apply_patch" else ""
