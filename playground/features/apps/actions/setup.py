@@ -43,8 +43,8 @@ def import_apps(text: str, *, by: User) -> tuple[list[App], list[str]]:
     """The apps that were added, and all that was passed over. A paste never repoints an app."""
     require_staff(by)
     added, passed_over = [], []
-    found = read_pasted(text, home=str(Path.home()))
-    for pasted in found.apps:
+    apps, beside = read_pasted(text, home=str(Path.home()))
+    for pasted in apps:
         if pasted.disabled:
             passed_over.append(f"{pasted.slug} is switched off in the pasted text.")
         elif App.objects.filter(slug=pasted.slug).exists():
@@ -52,7 +52,7 @@ def import_apps(text: str, *, by: User) -> tuple[list[App], list[str]]:
         else:
             added.append(add_app(AppSettings(pasted.slug, pasted.address, pasted.name), by=by))
             passed_over += _not_used(f"Of {pasted.slug}", pasted.unused)
-    return added, passed_over + _not_used("Beside the servers", found.unused)
+    return added, passed_over + _not_used("Beside the servers", beside)
 
 
 def _not_used(where: str, keys: Sequence[str]) -> list[str]:

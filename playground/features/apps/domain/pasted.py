@@ -32,15 +32,8 @@ class PastedApp:
     """The keys of its entry that mean nothing here."""
 
 
-@dataclass(frozen=True)
-class Pasted:
-    apps: list[PastedApp]
-    unused: list[str]
-    """The keys around the servers."""
-
-
-def read_pasted(text: str, *, home: str) -> Pasted:
-    """Every server in the text, or `Invalid` naming each one that can't be used. `home` replaces `${userHome}`."""
+def read_pasted(text: str, *, home: str) -> tuple[list[PastedApp], list[str]]:
+    """Every server and the keys around them, or `Invalid` naming each that can't be used. `home` is `${userHome}`."""
     apps: dict[str, PastedApp] = {}
     faults = []
     servers, unused = _servers(_load(text))
@@ -54,7 +47,7 @@ def read_pasted(text: str, *, home: str) -> Pasted:
             faults.append(f"{key}: {fault}")
     if faults:
         raise Invalid("\n".join(faults))
-    return Pasted(list(apps.values()), unused)
+    return list(apps.values()), unused
 
 
 def _load(text: str) -> Any:

@@ -14,12 +14,8 @@ PAGE_LIMIT = 500_000
 BLOCK_LIMIT = 5_000
 
 
-def _string(value: Any) -> Any:
-    return str(value) if isinstance(value, int | float) else value
-
-
 def _trimmed(value: Any) -> Any:
-    return clean(value).strip() if isinstance(value, str) else _string(value)
+    return clean(value).strip() if isinstance(value, str) else value
 
 
 def _verbatim(value: Any) -> Any:
@@ -27,7 +23,7 @@ def _verbatim(value: Any) -> Any:
 
 
 def _line(value: Any) -> Any:
-    return one_line(value) if isinstance(value, str) else "" if value is None else _string(value)
+    return one_line(value) if isinstance(value, str) else "" if value is None else value
 
 
 Text = Annotated[str, Field(min_length=1), BeforeValidator(_trimmed)]
@@ -39,7 +35,7 @@ Measure = Literal["count", "sum", "average"]
 
 
 class Shape(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
 
 class Paragraph(Shape):

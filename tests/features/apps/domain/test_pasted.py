@@ -11,7 +11,7 @@ CLEAN = '{"mcpServers": {' + ENTRY + "}}"
 
 
 def read(text):
-    return read_pasted(text if isinstance(text, str) else json.dumps({"servers": text}), home="/home/ada").apps
+    return read_pasted(text if isinstance(text, str) else json.dumps({"servers": text}), home="/home/ada")[0]
 
 
 @pytest.mark.parametrize(
@@ -47,16 +47,17 @@ def test_every_spelling_of_a_header_is_taken_and_every_other_key_is_named():
     entry |= {"http_headers": {"A": "{env:A}"}, "requestInit": {"headers": {"B": "2"}, "mode": "cors"}}
     entry |= {"env_http_headers": {"C": "SEA"}, "bearer_token_env_var": "TOKEN"}
 
-    pasted = read_pasted(json.dumps({"theme": "dark", "mcp": {"inputs": [1], "servers": {"a": entry}}}), home="/")
+    [app], beside = read_pasted(
+        json.dumps({"theme": "dark", "mcp": {"inputs": [1], "servers": {"a": entry}}}), home="/"
+    )
 
-    [app] = pasted.apps
     assert app.address.headers == {
         "A": "${input:A}",
         "B": "2",
         "C": "${input:SEA}",
         "Authorization": "Bearer ${input:TOKEN}",
     }
-    assert (app.unused, pasted.unused) == (("type", "httpUrl", "env", "requestInit.mode"), ["theme", "mcp.inputs"])
+    assert (app.unused, beside) == (("type", "httpUrl", "env", "requestInit.mode"), ["theme", "mcp.inputs"])
 
 
 def test_a_key_with_capitals_is_the_name_and_a_url_may_be_spelled_three_ways():
