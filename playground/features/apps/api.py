@@ -106,12 +106,12 @@ def delete(request: ApiRequest, app_id: UUID) -> None:
 def test(request: ApiRequest, app_id: UUID) -> TestOut:
     """Connect afresh as you, and list the tools."""
     async_to_sync(try_app)(request.user, queries.app_for(request.user, pk=app_id))
-    standing = queries.standing_of(request.user, queries.app_for(request.user, pk=app_id))
+    user_app = queries.user_app_of(request.user, queries.app_for(request.user, pk=app_id))
     tools = [
         ToolOut(name=row.tool.name, sentence=row.words.running, reads=row.reads, rule=row.rule, off=row.tool.off)
-        for row in queries.tool_rows(standing, queries.matching_tools(standing, ""))
+        for row in queries.tool_rows(user_app, queries.matching_tools(user_app, ""))
     ]
-    found = standing.connection
+    found = user_app.connection
     return TestOut(status=found.state, reason=found.reason, output=found.output, tools=tools)
 
 
@@ -134,15 +134,15 @@ def _changed(settings: AppSettings, body: AppChanges) -> AppSettings:
 
 
 def _show(user: User, app: App) -> AppOut:
-    standing = queries.standing_of(user, app)
+    user_app = queries.user_app_of(user, app)
     shown = AppOut(
         id=app.pk,
         slug=app.slug,
-        name=standing.name,
+        name=user_app.name,
         trust_hints=app.trust_hints,
         call_seconds=app.call_seconds,
-        status=standing.connection.state,
-        reason=standing.connection.reason,
+        status=user_app.connection.state,
+        reason=user_app.connection.reason,
     )
     if user.is_staff:
         address = queries.readable_address(app)

@@ -29,7 +29,9 @@ KIND = "connection"
 
 
 @dataclass(frozen=True)
-class Standing:
+class UserApp:
+    """An app as one user has it."""
+
     app: App
     connection: Connection
     """Unsaved, if the user has never used the app."""
@@ -82,16 +84,16 @@ def app_called(user: User, name: str) -> App | None:
     return next((app for app in apps if app.slug == name), None) or next(close, None)
 
 
-def standings_of(user: User) -> list[Standing]:
+def user_apps(user: User) -> list[UserApp]:
     known = {each.app_id: each for each in Connection.objects.filter(user=user).defer("tools")}
     apps = list(apps_usable_by(user))
     names = app_names([app.slug for app in apps])
-    return [Standing(app, known.get(app.pk) or Connection(app=app, user=user), names[app.slug]) for app in apps]
+    return [UserApp(app, known.get(app.pk) or Connection(app=app, user=user), names[app.slug]) for app in apps]
 
 
-def standing_of(user: User, app: App) -> Standing:
+def user_app_of(user: User, app: App) -> UserApp:
     connection = Connection.objects.filter(user=user, app=app).defer("tools").first()
-    return Standing(app, connection or Connection(app=app, user=user), name_of(app))
+    return UserApp(app, connection or Connection(app=app, user=user), name_of(app))
 
 
 def stored_listing(connection: Connection) -> Listing:
@@ -179,14 +181,14 @@ class ToolRow:
     hint_overruled: bool
 
 
-def matching_tools(standing: Standing, query: str) -> list[ListedTool]:
+def matching_tools(user_app: UserApp, query: str) -> list[ListedTool]:
     wanted = query.casefold().split()
-    tools = stored_listing(standing.connection).tools
+    tools = stored_listing(user_app.connection).tools
     return [t for t in tools if all(word in f"{t.name} {t.title} {t.description}".casefold() for word in wanted)]
 
 
-def tool_rows(standing: Standing, tools: list[ListedTool]) -> list[ToolRow]:
-    app, rules = standing.app, standing.connection.rules
+def tool_rows(user_app: UserApp, tools: list[ListedTool]) -> list[ToolRow]:
+    app, rules = user_app.app, user_app.connection.rules
     subjects = [app_of(app.slug, tool.name) for tool in tools]
     names = app_names(set(subjects))
     return [
@@ -204,7 +206,7 @@ def tool_rows(standing: Standing, tools: list[ListedTool]) -> list[ToolRow]:
 @dataclass(frozen=True)
 class Card:
     name: str
-    standing: Standing | None
+    user_app: UserApp | None
     gateway: str
     """The name of the agent's app through which the integration is reached, if it is no app of ours."""
     adds_app: bool
@@ -214,8 +216,8 @@ class Card:
 def card_of(call: ToolCall) -> Card:
     asked, user = (call.question or {})["data"], call.session.user
     if app := app_called(user, asked["integration"]):
-        standing = standing_of(user, app)
-        return Card(standing.name, standing, "", app.slug not in call.turn.config.apps)
+        user_app = user_app_of(user, app)
+        return Card(user_app.name, user_app, "", app.slug not in call.turn.config.apps)
     return Card(app_names([asked["integration"]]).get(asked["integration"], "an app"), None, asked["gateway"], False)
 
 
@@ -230,4 +232,4 @@ def noted_by(tool: str, session_id: UUID, key: str) -> list[Any]:
 def waiting_card(user: User, app: App) -> ToolCall | None:
     """The user's newest card that waits for this app."""
     calls = calls_waiting_for(user).filter(source=PLAYGROUND, tool_name="request_connection", waits_for=WaitsFor.ANSWER)
-    return next((call for call in calls.reverse() if (found := card_of(call).standing) and found.app == app), None)
+    return next((call for call in calls.reverse() if (found := card_of(call).user_app) and found.app == app), None)

@@ -1,7 +1,7 @@
 """A test run: one turn in a child session, while the call that started it waits as rows.
 
 A parent's session is locked before its child's, never after. So a child's end reaches the parent only once it has
-committed, and `sweep_trials` repeats that step for a process that died in between.
+committed, and `sweep_test_runs` repeats that step for a process that died in between.
 """
 
 import json
@@ -35,7 +35,7 @@ _SEE = "See how far it got with query_spans."
 _SUMMARIES = {TurnStatus.COMPLETED: "completed", TurnStatus.FAILED: "failed"}
 
 
-def start_trial(agent: Agent, session_id: UUID, call_id: UUID, message: str, *, seconds: int) -> LateResult:
+def start_test_run(agent: Agent, session_id: UUID, call_id: UUID, message: str, *, seconds: int) -> LateResult:
     with still_running(session_id, call_id) as call:
         child = create_session(agent, title=f"Test: {title_for(message)}", revision=agent.revision, parent_call=call)
         send_message(child, message, key=KEY)
@@ -51,20 +51,20 @@ def on_turn_end(turn: Turn) -> None:
 
 
 @prepared
-def _awaiting_trials() -> QuerySet[ToolCall, UUID]:
+def _awaiting_test_runs() -> QuerySet[ToolCall, UUID]:
     waiting = ToolCall.objects.filter(result_due_at__isnull=False, source=PLAYGROUND, tool_name="test_run")
     return waiting.values_list("pk", flat=True)
 
 
 @prepared
-def _active_trials() -> QuerySet[Turn]:
+def _active_test_runs() -> QuerySet[Turn]:
     return Turn.objects.filter(status__in=ACTIVE_TURN, idempotency_key=KEY).select_related("session__parent_call")
 
 
-def sweep_trials() -> None:
-    for call_id in _awaiting_trials():
+def sweep_test_runs() -> None:
+    for call_id in _awaiting_test_runs():
         _settle(call_id)
-    for turn in _active_trials():
+    for turn in _active_test_runs():
         call = turn.session.parent_call
         # Where the parent had its report, the user has retried the turn since, and it is theirs.
         if call and not call.is_open and not call.data.get("reported"):

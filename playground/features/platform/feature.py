@@ -14,5 +14,5 @@ PLATFORM = Feature(
     tools=[partial(operations.tools_of, _OPERATIONS)],
     toolsets=[Toolset("platform", PLAYGROUND, [each.spec.name for each in _OPERATIONS], "Platform", _ABOUT)],
     on_turn_end=[actions.on_turn_end],
-    periodic=[Periodic("trials", 5, partial(db, actions.sweep_trials))],
+    periodic=[Periodic("test runs", 5, partial(db, actions.sweep_test_runs))],
 )

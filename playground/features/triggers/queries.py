@@ -12,12 +12,12 @@ from playground.models.agents import Agent
 from playground.models.calls import ToolCall
 
 
-def standing_triggers() -> QuerySet[Trigger]:
+def existing_triggers() -> QuerySet[Trigger]:
     return Trigger.objects.filter(removed_at=None).order_by("created_at")
 
 
 def triggers_of(agent: Agent) -> QuerySet[Trigger]:
-    return standing_triggers().filter(agent=agent).select_related("revision", "agent__head")
+    return existing_triggers().filter(agent=agent).select_related("revision", "agent__head")
 
 
 def trigger_of(user: User, trigger_id: UUID) -> Trigger:
@@ -27,7 +27,7 @@ def trigger_of(user: User, trigger_id: UUID) -> Trigger:
 
 
 def subscription_at(trigger_id: UUID) -> Trigger:
-    hooks = standing_triggers().filter(pk=trigger_id, secret__isnull=False).select_related("secret", "agent")
+    hooks = existing_triggers().filter(pk=trigger_id, secret__isnull=False).select_related("secret", "agent")
     return or_not_found(hooks.first(), "There is no such webhook. It may have been removed.")
 
 

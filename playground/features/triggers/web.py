@@ -104,7 +104,7 @@ def summary(agent: Agent) -> str:
 @route("GET POST", "agents/<uuid:agent_id>/subscriptions", "subscription_new", kind="subscription")
 def new(request: PageRequest, agent_id: UUID, kind: str) -> HttpResponse:
     trigger = setup.new_trigger(agent_of(request.user, agent_id), kind)
-    zones = queries.standing_triggers().filter(agent__user=request.user, kind=kind).values_list("zone", flat=True)
+    zones = queries.existing_triggers().filter(agent__user=request.user, kind=kind).values_list("zone", flat=True)
     trigger.cron = "0 9 * * 1-5"
     trigger.zone = zone_names().get(request.GET.get("zone", "").lower()) or zones.last() or "UTC"
     return _form(request, trigger, is_new=True)

@@ -119,19 +119,19 @@ def answer_card(call: ToolCall, *, by: User, action: str, content: Any = None) -
     card = card_of(waiting_for_card(call))
     if action != "accept":
         return _settle(call, by, action, f"The user chose not to connect {card.name}. Go on without it.")
-    if card.standing is None:
+    if card.user_app is None:
         if not card.gateway:
             raise Invalid(f"You have no app called {card.name} yet. Staff add apps on the Apps page.")
         return _settle(call, by, action, f"The user says that {card.name} is now connected in {card.gateway}.")
     if isinstance(content, dict) and content:
-        enter_keys(by, card.standing.app, content)
+        enter_keys(by, card.user_app.app, content)
     else:
-        confirm_connected(by, card.standing.app)
+        confirm_connected(by, card.user_app.app)
     return settle_connected(call, card, by=by)
 
 
 def settle_connected(call: ToolCall, card: Card, *, by: User) -> ToolCall:
-    data = {"added": str(card.standing.app.pk)} if card.standing and card.adds_app else {}
+    data = {"added": str(card.user_app.app.pk)} if card.user_app and card.adds_app else {}
     return _settle(call, by, "accept", f"{card.name} is connected.", data)
 
 

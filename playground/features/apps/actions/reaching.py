@@ -19,7 +19,7 @@ from playground.features.apps.domain.listings import Listing
 from playground.features.apps.engine import pool
 from playground.features.apps.engine.pool import Server
 from playground.features.apps.models import App, Connection, ConnectionSecret
-from playground.features.apps.queries import Standing, keys_of, name_of
+from playground.features.apps.queries import UserApp, keys_of, name_of
 from playground.models.secrets import Secret, UnreadableSecret
 from playground.models.threads import db
 
@@ -27,7 +27,7 @@ State = Connection.State
 
 
 @dataclass(frozen=True)
-class Reach(Standing):
+class Reach(UserApp):
     way: Server | AppDown
     """The server, or why there is no use in trying it."""
 

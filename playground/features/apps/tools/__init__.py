@@ -9,7 +9,7 @@ from itertools import zip_longest
 from playground.domain.tools import PLAYGROUND, Effect, Question, ToolResult, ToolSpec, array, record, string
 from playground.features.apps.domain.listings import marked_instructions
 from playground.features.apps.models import Connection
-from playground.features.apps.queries import KIND, noted_by, plain, standings_of
+from playground.features.apps.queries import KIND, noted_by, plain, user_apps
 from playground.features.apps.tools.catalogs import Catalog, Offer, catalog_of, offers_for
 from playground.models.threads import db
 from playground.toolsets.tool import RunningCall, Tool, TurnContext
@@ -89,7 +89,7 @@ def connection_tools(context: TurnContext, catalog: Catalog) -> list[Tool]:
                 "tools": each.connection.tool_count,
                 "on_this_agent": each.app.slug in catalog.names,
             }
-            for each in await db(standings_of, context.user)
+            for each in await db(user_apps, context.user)
         ]
         return ToolResult(json.dumps(listed, ensure_ascii=False))
 

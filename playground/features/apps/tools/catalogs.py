@@ -32,7 +32,7 @@ MOST_KEPT = 32
 
 
 @dataclass(frozen=True)
-class Offer(queries.Standing):
+class Offer(queries.UserApp):
     listing: Listing | None
     """None while the server is away. Its last listing then stands in, so that a call to it gets a clear error."""
     trouble: str = ""

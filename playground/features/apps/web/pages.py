@@ -30,7 +30,7 @@ route = Routes()
 
 @route("GET", "apps", "apps")
 def index(request: PageRequest) -> HttpResponse:
-    return render(request, "features/apps/index.html", {"standings": queries.standings_of(request.user)})
+    return render(request, "features/apps/index.html", {"user_apps": queries.user_apps(request.user)})
 
 
 @route("GET", "apps/<slug:slug>", "app")
@@ -52,19 +52,19 @@ def rule(request: PageRequest, slug: str) -> HttpResponse:
 
 
 def app_page(request: PageRequest, slug: str, *, fault: str = "") -> HttpResponse:
-    standing = queries.standing_of(request.user, queries.app_for(request.user, slug=slug))
+    user_app = queries.user_app_of(request.user, queries.app_for(request.user, slug=slug))
     query = request.GET.get("q", "").strip()
-    page = page_asked(request, queries.matching_tools(standing, query), TOOLS_ON_A_PAGE)
+    page = page_asked(request, queries.matching_tools(user_app, query), TOOLS_ON_A_PAGE)
     context = {
-        "standing": standing,
-        "app": standing.app,
-        "connection": standing.connection,
-        "app_rule": standing.connection.rules.get(f"{slug}:*", ""),
+        "user_app": user_app,
+        "app": user_app.app,
+        "connection": user_app.connection,
+        "app_rule": user_app.connection.rules.get(f"{slug}:*", ""),
         "rules": RULES,
         "query": query,
         "page": page,
-        "rows": queries.tool_rows(standing, list(page)),
-        "waiting": queries.waiting_card(request.user, standing.app),
+        "rows": queries.tool_rows(user_app, list(page)),
+        "waiting": queries.waiting_card(request.user, user_app.app),
         "fault": fault,
     }
     return render(request, "features/apps/app.html", context)
@@ -142,8 +142,8 @@ def card(request: PageRequest, call_id: UUID) -> HttpResponse:
                 call, by=request.user, action="decline" if action == "decline" else "accept", content=keys
             )
             return done()
-        if action == "sign_in" and (standing := queries.card_of(call).standing):
-            return _to_consent_page(request, standing.app, note=str(call.pk))
+        if action == "sign_in" and (user_app := queries.card_of(call).user_app):
+            return _to_consent_page(request, user_app.app, note=str(call.pk))
     except Invalid as refusal:
         fault = str(refusal)
     return render(request, "features/apps/_connection_card.html", {"call": call, "fault": fault})

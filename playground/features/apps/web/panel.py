@@ -7,7 +7,7 @@ from django import template
 from django.contrib.auth.models import User
 
 from playground.domain.config_fields import kind_of
-from playground.features.apps.queries import Standing, card_of, matching_tools, standings_of, tool_rows
+from playground.features.apps.queries import UserApp, card_of, matching_tools, tool_rows, user_apps
 from playground.queries.drafts import Draft
 from playground.web.panel import Panel, RuleGroup, RuleRow, sentence_of
 
@@ -18,7 +18,7 @@ register.filter("connection_card", card_of)
 
 @register.filter
 def app_switches(panel: Panel) -> list[tuple[str, str, str]]:
-    usable = {f"app:{each.app.slug}": each.name for each in standings_of(panel.user)}
+    usable = {f"app:{each.app.slug}": each.name for each in user_apps(panel.user)}
     gone = [name for name in panel.draft.texts if kind_of(name) == "app" and name not in usable]
     return [
         *((name, title, "") for name, title in usable.items()),
@@ -28,23 +28,23 @@ def app_switches(panel: Panel) -> list[tuple[str, str, str]]:
 
 def rule_groups(user: User, draft: Draft, ruled: set[str], opened: Collection[str]) -> list[RuleGroup]:
     """A closed app lists only its tools that have a rule."""
-    return [_app_group(each, ruled, opened) for each in standings_of(user) if each.app.slug in draft.config.apps]
+    return [_app_group(each, ruled, opened) for each in user_apps(user) if each.app.slug in draft.config.apps]
 
 
-def _app_group(standing: Standing, ruled: set[str], opened: Collection[str]) -> RuleGroup:
-    slug, tools = standing.app.slug, matching_tools(standing, "")
+def _app_group(user_app: UserApp, ruled: set[str], opened: Collection[str]) -> RuleGroup:
+    slug, tools = user_app.app.slug, matching_tools(user_app, "")
     key = f"rules-app-{slug}"
     most = MOST_LISTED if key in opened else 0
     listed = [tool for at, tool in enumerate(tools) if at < most or f"{slug}:{tool.name}" in ruled]
-    rows = [RuleRow(f"{slug}:*", f"Every tool of {standing.name}", _aside(standing.connection.rules.get(f"{slug}:*")))]
+    rows = [RuleRow(f"{slug}:*", f"Every tool of {user_app.name}", _aside(user_app.connection.rules.get(f"{slug}:*")))]
     rows += [
         RuleRow(f"{slug}:{row.tool.name}", sentence_of(row.words), _aside(row.rule))
-        for row in tool_rows(standing, listed)
+        for row in tool_rows(user_app, listed)
     ]
     note = "" if tools else "Its tools are listed once it has been connected."
     if len(listed) < len(tools):
         note = f"{len(listed)} of {len(tools):,} tools are listed. Add a rule for another by its name, below."
-    return RuleGroup(key, standing.name, rows, note)
+    return RuleGroup(key, user_app.name, rows, note)
 
 
 def _aside(app_rule: str | None) -> str:

@@ -16,7 +16,7 @@ from playground.features.harnesses.engine.hook_gate import Checkpoint, Returned
 from playground.features.harnesses.engine.setup import HarnessError
 from playground.features.harnesses.queries import used_by
 from playground.features.harnesses.worker.gating import Gatekeeper
-from playground.features.harnesses.worker.ledger import Entry, Ledger
+from playground.features.harnesses.worker.tracking import CallTracker, Entry
 from playground.models.threads import db
 from playground.worker.run import Run
 from playground.worker.writer import Writer
@@ -33,7 +33,7 @@ class Exchange:
         self._run, self._harness, self._step_id = run, harness, step_id
         self._cost_before = harness.cost
         self.reader = FrameReader(harness.banner)
-        self.ledger = Ledger(run, harness, step_id)
+        self.tracker = CallTracker(run, harness, step_id)
         self.gatekeeper = Gatekeeper(run, harness)
         self.writer = Writer(run.claim, step_id)
         self.said = [""]
@@ -55,19 +55,19 @@ class Exchange:
         try:
             async with self.writer:
                 while not isinstance(item := await self._next(), Ended):
-                    known = len(self.ledger.entries)
+                    known = len(self.tracker.entries)
                     await self._take(item)
-                    if len(self.ledger.entries) > known:
+                    if len(self.tracker.entries) > known:
                         self.limit = self._limit_reached(calls + known, spent + (self.cost or 0))
                     if self.limit:
                         return None
                 if isinstance(item.result, HarnessError):
                     raise item.result
                 if item.result.get("stopReason") == "end_turn":
-                    await self.ledger.end_unreported(*self.ledger.entries)
+                    await self.tracker.end_unreported(*self.tracker.entries)
                 return item.result
         finally:
-            self.ledger.close()
+            self.tracker.close()
             for task in self._waits:
                 task.cancel()
             await asyncio.gather(*self._waits, return_exceptions=True)
@@ -86,7 +86,7 @@ class Exchange:
         try:
             while not arrival.done():
                 # While it waits for us, the silence is ours.
-                limit = SILENT_CALL_SECONDS if self.ledger.has_unfinished else SILENCE_SECONDS
+                limit = SILENT_CALL_SECONDS if self.tracker.has_unfinished else SILENCE_SECONDS
                 awaited: list[asyncio.Future[Any]] = [arrival, *self._waits]
                 timeout = None if self._waits else limit
                 if not (await asyncio.wait(awaited, timeout=timeout, return_when=asyncio.FIRST_COMPLETED))[0]:
@@ -105,18 +105,18 @@ class Exchange:
         match item:
             case dict():
                 await self._show(self.reader.read(item))
-            case Returned(key, output) if entry := self.ledger.note_return(key, output):
+            case Returned(key, output) if entry := self.tracker.note_return(key, output):
                 self._spawn(self._end_unless_reported(entry))
             case Checkpoint(facts):
-                entry = await self.ledger.for_checkpoint(facts)
+                entry = await self.tracker.for_checkpoint(facts)
                 await self.gatekeeper.admit(entry, None)
                 self._spawn(self.gatekeeper.answer_hook(entry, item))
             case Invocation(tool, arguments):
-                entry = await self.ledger.for_invocation(tool, arguments)
+                entry = await self.tracker.for_invocation(tool, arguments)
                 await self.gatekeeper.admit(entry, None)
                 self._spawn(self.gatekeeper.invoke(entry, item))
             case Request(body):
-                entry = await self.ledger.for_request(self.reader.join(body), body)
+                entry = await self.tracker.for_request(self.reader.join(body), body)
                 entry.requests += 1
                 if entry.requests > REPEATS:
                     headline = f"{self._harness.setup.profile.name} keeps asking about the same call"
@@ -129,7 +129,7 @@ class Exchange:
         await asyncio.sleep(FRAME_SECONDS)
         while not self._harness.inbox.empty():  # noqa: ASYNC110
             await asyncio.sleep(FRAME_SECONDS)
-        await self.ledger.end_unreported(entry)
+        await self.tracker.end_unreported(entry)
 
     async def _show(self, news: TextDelta | ReasoningDelta | Plan | Facts | None) -> None:
         match news:
@@ -143,9 +143,9 @@ class Exchange:
                 lines = (PLAN_MARKS.get(status, "- [ ] {}").format(" ".join(text.split())) for text, status in entries)
                 await db(show_plan, self._run.claim, self._step_id, "\n".join(lines))
             case Facts():
-                if not self.ledger.find(news):
+                if not self.tracker.find(news):
                     await self._pause()
-                await self.ledger.observe(news)
+                await self.tracker.observe(news)
 
     async def _pause(self) -> None:
         await self.writer.close()

@@ -26,8 +26,8 @@ from playground.features.harnesses.engine.identity import READS, TASK_LIST, Iden
 from playground.features.harnesses.engine.presets import Profile
 from playground.features.harnesses.engine.reach import named_paths, places_of, reads_beyond, why_the_read_asks
 from playground.features.harnesses.worker.hosting import check_access
-from playground.features.harnesses.worker.ledger import Entry
 from playground.features.harnesses.worker.prompts import fate_of
+from playground.features.harnesses.worker.tracking import Entry
 from playground.models.calls import ToolCall
 from playground.models.threads import db
 from playground.queries.workers import still_holds

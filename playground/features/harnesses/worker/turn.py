@@ -127,7 +127,7 @@ async def _step(run: Run, harness: Harness, prompt: list[Json]) -> tuple[str, Ex
         raise failure(setup.profile, harness.link.redact(error) or "its model reported an error")
     ending = "ceiling" if result is None else text_at(result, "stopReason")
     text = "\n\n".join(filter(str.strip, exchange.said))
-    if ending not in ENDINGS and not text and not exchange.ledger.entries:
+    if ending not in ENDINGS and not text and not exchange.tracker.entries:
         detail = "It gave no cause. Most often its model failed: check its sign-in, its model and its quota."
         raise HarnessError(f"{setup.profile.name} ended the turn without a reply", detail)
     await db(close_step, claim, step.pk, _reply(harness, exchange, text, result), exchange.writer.first_token_at)

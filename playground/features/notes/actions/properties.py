@@ -33,10 +33,10 @@ def create_property(owner: User, database: str, name: str, kind: str, options: S
 
 
 @dataclass(frozen=True)
-class Reshaping:
+class PropertyPlan:
     """A change to a property, worked out before the write lock is taken, as it may pass over every row."""
 
-    again: Callable[[], "Reshaping"]
+    again: Callable[[], "PropertyPlan"]
     database: Note
     column: Column
     cells: Sequence[tuple[Any, str]] = ()
@@ -47,7 +47,7 @@ class Reshaping:
 
 
 def update_property(owner: User, database: str, reference: str, **changes: Any) -> Property:
-    return reshape_property(owner, plan_property(owner, database, reference, **changes))
+    return apply_property_plan(owner, plan_property(owner, database, reference, **changes))
 
 
 def plan_property(
@@ -60,7 +60,7 @@ def plan_property(
     add_options: Sequence[str] = (),
     rename_options: Mapping[str, str] | None = None,
     remove_options: Sequence[str] = (),
-) -> Reshaping:
+) -> PropertyPlan:
     """A change of type takes in the rows in the trash too, and leaves each value reading as it did."""
     again = partial(plan_property, owner, database, reference, name=name, kind=kind, add_options=add_options)
     again = partial(again, rename_options=rename_options, remove_options=remove_options)
@@ -80,10 +80,10 @@ def plan_property(
         kept = [column.text(value) for value in values.values() if column.typed(value) is None]
     if name is not None:
         column = replace(column, name=label(name, "A property's name"))
-    return Reshaping(again, note, with_options(column, add_options), cells, kept, relabels)
+    return PropertyPlan(again, note, with_options(column, add_options), cells, kept, relabels)
 
 
-def reshape_property(owner: User, plan: Reshaping) -> Property:
+def apply_property_plan(owner: User, plan: PropertyPlan) -> Property:
     with writing(owner):
         if not is_untouched(plan.database):
             plan = plan.again()

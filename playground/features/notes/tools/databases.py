@@ -197,9 +197,9 @@ def _planned(owner: User, arguments: dict[str, Any], *, rehearsal: bool) -> dict
     },
     prepare=_planned,
 )
-def update_property(owner: User, plan: shaping.Reshaping) -> Report:
+def update_property(owner: User, plan: shaping.PropertyPlan) -> Report:
     before = database_text(plan.database)
-    report = _changed(plan.database, shaping.reshape_property(owner, plan).column, before)
+    report = _changed(plan.database, shaping.apply_property_plan(owner, plan).column, before)
     if not plan.kept:
         return report
     kept = f"{counted(len(plan.kept), 'value')} kept as text, such as {quoted(plan.kept[0])}"

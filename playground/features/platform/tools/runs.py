@@ -13,7 +13,7 @@ from playground.domain.errors import Conflict, Invalid, NotFound, or_not_found
 from playground.domain.states import CallState, EventKind, TurnStatus
 from playground.domain.titles import title_for
 from playground.domain.tools import Effect, Preview, ToolResult, choice, flag, integer
-from playground.features.platform.actions import start_trial
+from playground.features.platform.actions import start_test_run
 from playground.features.platform.queries import CALLS, ERRORS, REPLY_CHARS, call_facts, excerpt, run_facts, run_report
 from playground.features.platform.tools.operations import Plan, plan_to_run, text
 from playground.features.platform.tools.results import OFFSET, PAGED, PART_CHARS, id_in, listing, part_of, result
@@ -62,7 +62,7 @@ def try_out(context: TurnContext, message: str = GREETING, seconds: int = SECOND
         raise Conflict("This session is itself a test run, and those go only 1 level deep. Answer without testing.")
     checked_message(message)
     preview = Preview(subject=context.agent.name, note="runs the saved setup once, with its real tools")
-    start = partial(start_trial, context.agent, context.session.pk, message=message, seconds=seconds)
+    start = partial(start_test_run, context.agent, context.session.pk, message=message, seconds=seconds)
     return plan_to_run(context, context.agent.revision, Plan(preview, start))
 
 

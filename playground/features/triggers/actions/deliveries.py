@@ -24,7 +24,7 @@ from playground.domain.states import ACTIVE_TURN, TRIGGERED
 from playground.domain.tools import LateResult, ToolResult
 from playground.features.triggers.domain.webhooks import BODY_BYTES, HookEvent, marked_as_data, verified_event
 from playground.features.triggers.models import Delivery, Trigger
-from playground.features.triggers.queries import calls_testing, standing_triggers
+from playground.features.triggers.queries import calls_testing, existing_triggers
 from playground.models.prepared import prepared
 from playground.models.sessions import Session, Turn
 
@@ -40,7 +40,7 @@ _REFUSAL_GAP = timedelta(seconds=5)
 @contextmanager
 def changing(trigger_id: UUID) -> Iterator[Trigger]:
     with transaction.atomic():
-        trigger = standing_triggers().select_for_update(no_key=True).filter(pk=trigger_id).first()
+        trigger = existing_triggers().select_for_update(no_key=True).filter(pk=trigger_id).first()
         if trigger is None:
             raise NotFound("This trigger has been removed.")
         yield trigger
@@ -91,7 +91,7 @@ def start_queued(trigger: Trigger) -> None:
 @prepared
 def _with_a_queue() -> QuerySet[Trigger]:
     queued = Delivery.objects.filter(status=Delivery.Status.QUEUED).values("trigger_id")
-    return standing_triggers().filter(pk__in=queued).select_related("agent__user")
+    return existing_triggers().filter(pk__in=queued).select_related("agent__user")
 
 
 def release_deliveries() -> None:
@@ -133,7 +133,7 @@ def forget_loose_payloads(before: datetime) -> None:
 
 def fire_due_schedules(now: datetime | None = None) -> None:
     now = now or timezone.now()
-    for trigger_id in list(standing_triggers().filter(next_run_at__lte=now).values_list("pk", flat=True)):
+    for trigger_id in list(existing_triggers().filter(next_run_at__lte=now).values_list("pk", flat=True)):
         try:
             with suppress(NotFound):
                 _fire(trigger_id, now)

@@ -17,7 +17,7 @@ from playground.features.triggers.domain.schedules import parse_schedule
 from playground.features.triggers.domain.senders import SENDERS
 from playground.features.triggers.domain.webhooks import checked_events, checked_secret, new_secret
 from playground.features.triggers.models import Delivery, Trigger
-from playground.features.triggers.queries import standing_triggers, triggers_of
+from playground.features.triggers.queries import existing_triggers, triggers_of
 from playground.models.agents import Agent, Revision
 
 MOST_TRIGGERS = 50
@@ -139,7 +139,7 @@ def _check_room(trigger: Trigger) -> None:
 
 
 def pause_all_of(user: User) -> None:
-    for trigger in standing_triggers().filter(agent__user=user):
+    for trigger in existing_triggers().filter(agent__user=user):
         set_paused(trigger, paused=True)
         queued = trigger.deliveries.filter(status=Delivery.Status.QUEUED)
         queued.update(status=Delivery.Status.SKIPPED, reason="The agent's owner was deactivated.")

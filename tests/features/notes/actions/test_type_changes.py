@@ -69,7 +69,7 @@ def test_a_cell_that_is_saved_while_the_change_is_planned_is_kept(writer, stock)
     plan = properties.plan_property(writer, "Stock", "Size", kind="number")
     databases.update_row(writer, "Stock", rows_of(stock)[0].id, {"Size": "13"})
 
-    properties.reshape_property(writer, plan)
+    properties.apply_property_plan(writer, plan)
 
     assert sizes(stock)[1][0] == 13
 

@@ -71,7 +71,7 @@ class Entry:
         return asked.get("cwd") == passed.get("cwd") and _is_same_command(command_of(asked), command_of(passed))
 
 
-class Ledger:
+class CallTracker:
     def __init__(self, run: Run, harness: Harness, step_id: UUID) -> None:
         self._run, self._harness, self._step_id = run, harness, step_id
         self.entries: list[Entry] = []

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from playground.actions.calls import expire_late_results
 from playground.actions.queue import send_message
-from playground.features.platform import actions as trials
+from playground.features.platform import actions
 from playground.models.calls import ToolCall
 from playground.models.sessions import Turn
 from playground.queries.sessions import waiting_calls
@@ -76,7 +76,7 @@ def test_a_child_that_works_too_long_is_stopped(chat, model):
     eventually(lambda: len(model.requests) == 2)
     child.row.events.update(created_at=F("created_at") - timedelta(seconds=61))
 
-    trials.sweep_trials()
+    actions.sweep_test_runs()
 
     assert "limit of 60 seconds" in turn.completed().rows[0].call.output
     child.reaches("stopped")
@@ -86,12 +86,12 @@ def test_waiting_for_the_user_counts_only_towards_the_limit_on_the_whole(chat, m
     turn, child = waiting_child(chat, model)
     model.says("Nobody came.")
     child.row.events.update(created_at=F("created_at") - timedelta(hours=1))
-    trials.sweep_trials()
+    actions.sweep_test_runs()
     assert child.row.status == "waiting"
 
     ToolCall.objects.filter(turn=turn.pk).update(result_due_at=timezone.now())
     expire_late_results()
-    trials.sweep_trials()
+    actions.sweep_test_runs()
 
     assert turn.completed().rows[0].sentence == "Testing the agent failed"
     assert child.row.status == "stopped"
@@ -100,7 +100,7 @@ def test_waiting_for_the_user_counts_only_towards_the_limit_on_the_whole(chat, m
 def test_a_crash_between_the_childs_end_and_the_parents_waking_loses_nothing(chat, model, server, monkeypatch):
     model.calls("test_run").says("Hello.").says("It works.")
     with monkeypatch.context() as dying:
-        dying.setattr(trials, "_settle", lambda call_id: None)
+        dying.setattr(actions, "_settle", lambda call_id: None)
         turn = chat.send()
         child_of(turn).completed()
         server.crash()
