@@ -54,6 +54,8 @@ SECRETS: dict[str, Shape] = ANY | {
     "dotted words": repeated("eyJa.a-"),
     "addresses": repeated("a://b:"),
     "random words": numbered("key Kq7Xw2Lm9Zt4Rb8Nv3Jd{} "),
+    "a column of passwords": lambda size: "user,password\n" + numbered("ada,hunter{}\n")(size),
+    "headers": repeated('user,password\n"\n\n'),
     "pipes and logins": repeated("echo a | .login(a, "),
 }
 LINES: dict[str, Shape] = {
@@ -63,6 +65,7 @@ LINES: dict[str, Shape] = {
 }
 COMMANDS: dict[str, Shape] = ANY | {
     "a pipeline": repeated("cat a | ", after="wc"),
+    "an unfinished pipeline": repeated("a|", after="("),
     "substitutions": nested("$(", ")", "echo "),
     "here-documents": repeated("cat <<E\nE\n"),
     "options": repeated(" -a", "git log"),

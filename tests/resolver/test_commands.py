@@ -6,6 +6,7 @@ import pytest
 
 from resolver import describe, describe_tool
 from resolver.commands import may_say, read_command
+from resolver.commands.grammar import parse
 from tests.resolver.scratch import those_that_change
 from tests.resolver.soup import soup
 
@@ -220,3 +221,13 @@ def test_a_test_run_s_result(command, output, summary):
 def test_escapes_count_towards_the_limit_of_words():
     effects = [describe_tool("builtin", "bash", {"command": "echo " + "\\a" * n}).effects for n in (100, 40_000)]
     assert [list(each) for each in effects] == [[], ["unknown"]]
+
+
+def test_the_grammar_never_sees_a_long_pipeline_and_its_commands_are_still_read():
+    """It would take gigabytes over an error at the end of one."""
+    pipeline = "cat a | " * 600
+
+    assert str(parse(f"{pipeline}wc".encode()).children[0]).count("(command ") == 501
+    assert (effects(f"{pipeline}xargs rm"), effects(f"{pipeline}wc")) == (effects("cat a | xargs rm"), set())
+    assert effects(f"{pipeline}wc >|1") != set()
+    assert effects(f"cat <<'E'\n{pipeline}\nE") == set()
