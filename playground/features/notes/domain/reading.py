@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 from playground.domain.errors import Invalid, TooLarge
@@ -13,6 +14,7 @@ from playground.features.notes.domain.text import clean
 
 PIECE_LIMIT = 25_000
 """Parsing costs by the line and the cell, and other writes wait for it."""
+TOO_MANY = f"One write takes {PIECE_LIMIT:,} lines and table cells. Add the text in parts, or use a database."
 
 PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "text_join"])
 MARKER = re.compile(r" {0,3}([-+*]|\d{1,9}[.)])( {1,4}|\t|$)")
@@ -22,22 +24,33 @@ FRONT_MATTER = re.compile(r"---\n([\w-]+:.*?)\n---(?:\n|$)", re.DOTALL)
 REFERENCE = re.compile(r"(`+)[^`]*\1|(?<!\\)\[([^\[\]]+)\](?:\[([^\[\]]*)\])?(?![(:])")
 
 
+class _Tokens(list[Token]):
+    """Short rows are filled up, and a line can open many lists, so a short text can ask for millions of these."""
+
+    pieces = 0
+
+    def append(self, token: Token) -> None:
+        self.pieces += token.type in ("td_open", "list_item_open", "blockquote_open")
+        if self.pieces > PIECE_LIMIT:
+            raise TooLarge(TOO_MANY)
+        super().append(token)
+
+
 def blocks_of(markdown: str) -> list[Content]:
     """Nothing is dropped: what fits no other kind stays as it was written, in a paragraph."""
     if len(markdown) > PAGE_LIMIT:
         raise TooLarge(f"A page holds {PAGE_LIMIT:,} characters, and this has {len(markdown):,}. Split it into pages.")
     text = clean(markdown)
     if text.count("\n") + text.count("|") > PIECE_LIMIT:
-        raise TooLarge(
-            f"One write takes {PIECE_LIMIT:,} lines and table cells. Add the text in parts, or use a database."
-        )
+        raise TooLarge(TOO_MANY)
     blocks: list[Content] = []
     if front := FRONT_MATTER.match(text):
         blocks.append(parse_block({"type": "code", "language": "yaml", "text": front[1]}))
         text = text[front.end() :]
     lines = text.split("\n")
     found: dict[str, Any] = {}
-    nodes = SyntaxTreeNode(PARSER.parse(text, found)).children
+    PARSER.block.parse(text, PARSER, found, tokens := _Tokens())
+    nodes = SyntaxTreeNode(tokens).children
     links = found.get("references", {})
     if text.count("[") * max((len(link["href"]) for link in links.values()), default=0) > 10 * PAGE_LIMIT:
         links = {}  # Copying addresses into their links could multiply the text without bound.

@@ -86,9 +86,15 @@ def test_a_long_address_used_very_often_does_not_multiply_the_page():
     assert len(document_of(blocks_of(text))) < 2 * len(text)
 
 
-def test_more_lines_than_can_be_parsed_quickly_are_refused_with_the_limit():
+@pytest.mark.parametrize(
+    "text",
+    ["- a\n" * 600, f"{'|a' * 30}\n{'|-' * 30}\n" + "a\n" * 30, "- - - - - - a\n" * 100, "> > > > > > a\n\n" * 100],
+    ids=["lines", "short rows", "nested lists", "nested quotes"],
+)
+def test_more_than_can_be_parsed_quickly_is_refused_with_the_limit(text, monkeypatch):
+    monkeypatch.setattr("playground.features.notes.domain.reading.PIECE_LIMIT", 500)
     with pytest.raises(TooLarge, match="25,000 lines"):
-        blocks_of("- a\n" * 100_000)
+        blocks_of(text)
 
 
 def test_a_ragged_table_block_is_refused():
