@@ -46,6 +46,24 @@ def key_lines(make, form):
     return make().private_bytes(pem.Encoding.PEM, form, pem.NoEncryption()).decode().splitlines()
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        "user,password,note\nada,{},x\n\nbob,{},y\nThat was all.",
+        'Accounts;;\r\n"Note";"Admin Password";"Url"\r\n"a;\r\nb";"{}";""\r\n"c";"{}";"d"',
+        "     1\tpassword,user\n     2\t{},ada\n     3\t{},bob",
+        "+user\tpwd\n+ada\t{}\n+bob\t{}\n",
+        "Here, as asked:\n| User | **Password** |\n|---|---|\n| ada | `{}` |\n| bob | {} |\n\nSo | it is",
+        " id | api_key \n----+---------\n  1 | {}\n  2 | {}\n(2 rows)",
+        "NAME   SECRET      AGE\nada    {}   3d\n       {}",
+        "printf 'user,password\\nada,{}\\nbob,{}\\n' > a.csv",
+        '[["User", "Password"], ["ada", "{}"], ["bob", "{}"]]',
+    ],
+)
+def test_a_column_whose_header_names_a_secret_is_masked_and_no_other(table):
+    assert Masker([]).text(table.format("swordfish", "Tr0ub4dor&3")) == table.format("[masked]", "[masked]")
+
+
 def test_a_secret_that_was_labelled_once_is_masked_where_it_is_repeated():
     assert Masker([]).text("I tried made-up-17. It is from DB_PASS=made-up-17").count("[masked]") == 2
 

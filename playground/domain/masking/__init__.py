@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 import regex
 
+from playground.domain.masking.columns import columns_in
 from playground.domain.masking.labels import labelled_in
 from playground.domain.masking.names import what_name_says
 from playground.domain.masking.private_keys import private_keys_in
@@ -83,7 +84,8 @@ class Masker:
             if len(secret) > _TELLING_START and secret[:_TELLING_START] in text:
                 text = regex.sub(regex.escape(secret[:_TELLING_START]) + r"\S*", MASK, text)
         words = long_words(text)
-        spans = sorted(chain(labelled_in(text), placed_in(text), keys_in(text, words), private_keys_in(text, words)))
+        named = chain(labelled_in(text), columns_in(text), placed_in(text))
+        spans = sorted(chain(named, keys_in(text, words), private_keys_in(text, words)))
         for start, end in spans:
             self._remember(text[start:end])
         return _replaced(text, spans)

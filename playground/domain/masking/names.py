@@ -43,7 +43,7 @@ _ABOUT = word_set("""
     file files filename path dir directory folder url uri endpoint host port name names id ids arn ref type types kind
     length len size bits count min max limit usage budget age ttl timeout expiry expires expiration lifetime days
     seconds field fields label prompt placeholder hint help text message error policy regex pattern format prefix suffix
-    header param env var command cmd helper provider backend backends method mode algorithm version class model
+    header param command cmd helper provider backend backends method mode algorithm version class model
     required enabled disabled reset changed validators hashers authentication user username email rate fingerprint
     scope scopes source store manager location region domain template description title status at
 """)
@@ -63,7 +63,8 @@ def what_name_says(name: str) -> Says:
             after = set(words[place + 1 :])
             if after & _ABOUT:
                 return Says.NOTHING
-            return says if name.isupper() or after <= _STAGES else Says.MAYBE
+            is_about_it = after & {"env", "var"}  # Meant for a variable's name, but people paste the key there.
+            return says if (name.isupper() and not is_about_it) or after <= _STAGES else Says.MAYBE
     return Says.NOTHING
 
 
