@@ -36,6 +36,7 @@ class Flight:
         self.request, self._hide = request, hide
         self.clock = asyncio.timeout(request.seconds)
         self.posts = 0
+        self.has_result = False
         self.statuses: list[int] = []
         """Of the HTTP responses to this call. They tell a call that was refused from one that may have run."""
         self.questions: set[asyncio.Task[Answer]] = set()

@@ -34,6 +34,7 @@ _US = types.Implementation(name="agent-playground", title="Agent Playground", ve
 MOST_TOOLS = 50_000
 MOST_PAGES = 5000
 _ORIGINAL = "playground/original"
+WHICH_CALL = "\n\n(The app is running several calls, and does not say which one asks. It may be another than this.)"
 
 
 class Connection:
@@ -113,6 +114,7 @@ class Connection:
             await asyncio.wait([sending], timeout=0.2)
             if not sending.done():
                 raise ConnectionClosedError(types.CONNECTION_CLOSED, "Connection closed")
+            flight.has_result = True
             return sending.result()
         finally:
             losing.cancel()
@@ -120,16 +122,19 @@ class Connection:
             sending.add_done_callback(lambda task: task.cancelled() or task.exception())
 
     async def _elicit(self, context: ClientRequestContext, params: types.ElicitRequestParams) -> types.ElicitResult:
-        # Over stdio, a server older than 2026-07-28 doesn't say which call its question belongs to.
-        newest_free = min(reversed(self.flights), key=lambda flight: len(flight.questions), default=None)
-        if (flight := current_flight.get() or newest_free) is None:
-            return types.ElicitResult(action="cancel")
-        message = self.wire.hide_secrets(params.message)
-        if isinstance(params, types.ElicitRequestURLParams):
-            return types.ElicitResult(action=(await flight.ask(Elicitation(message, url=params.url))).action)
-        answer = await flight.ask(Elicitation(message, params.requested_schema))
-        content = (answer.content or {}) if answer.action == "accept" else None
-        return types.ElicitResult(action=answer.action, content=content)
+        """Over stdio, a server older than 2026-07-28 doesn't say which call asks. The user is told so, and if the call
+        that shows the question gets its result first, the question moves on to another."""
+        possible = [known] if (known := current_flight.get()) else self.flights[::-1]
+        url, schema = getattr(params, "url", ""), getattr(params, "requested_schema", {})
+        while possible:
+            flight = min(possible, key=lambda flight: len(flight.questions))
+            message = self.wire.hide_secrets(params.message) + WHICH_CALL * (len(possible) > 1)
+            answer = await flight.ask(Elicitation(message, schema, url))
+            if answer.action != "cancel" or not flight.has_result:
+                content = (answer.content or {}) if answer.action == "accept" and not url else None
+                return types.ElicitResult(action=answer.action, content=content)
+            possible = [each for each in possible if not each.has_result]
+        return types.ElicitResult(action="cancel")
 
     async def _notice(self, message: IncomingMessage) -> None:
         if isinstance(message, types.ToolListChangedNotification):

@@ -154,6 +154,28 @@ def test_the_clock_stands_still_while_the_user_answers(linked, rough):
     assert json.loads(app.call("do_work", do="ask", seconds=1).text) == {"action": "decline"}
 
 
+def test_a_question_that_may_be_another_calls_says_so_and_outlives_the_wrong_call(linked, rough):
+    server, asked = rough(), []
+    app = linked(server.command)
+
+    async def ask(question):
+        asked.append(question.message)
+        if len(asked) == 1:
+            await app.calling("do_work", do="end_that")
+            await asyncio.Future()
+        return Answer("decline")
+
+    async def both():
+        first = asyncio.create_task(app.calling("do_work", do="ask_later"))
+        await app.waiting(server.received)
+        await app.calling("do_work", do="end_during_question")
+        return await first
+
+    app.ask = ask
+    assert json.loads(app.run(both()).text) == {"action": "decline"}
+    assert ("does not say which one asks" in asked[0], asked[1]) == (True, "Sure?")
+
+
 def test_a_question_is_withdrawn_when_its_server_dies(linked, rough):
     server = rough()
     app = linked(server.command)

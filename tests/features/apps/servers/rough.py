@@ -13,6 +13,7 @@ from pathlib import Path
 
 folder = Path(sys.argv[1])
 asking = {}
+EMPTY = {"type": "object", "properties": {}}
 
 
 def note(name, line):
@@ -58,6 +59,14 @@ def call(request, params):
             schema = {"type": "object", "properties": {"size": {"type": "integer"}}, "required": ["size"]}
             question = arguments.get("question") or {"message": "Which size?", "requestedSchema": schema}
             send(id=f"q{request}", method="elicitation/create", params=question)
+        case "ask_later":
+            asking["later"] = request
+        case "end_during_question":
+            send(id="later", method="elicitation/create", params={"message": "Sure?", "requestedSchema": EMPTY})
+            asking["beside"] = request
+        case "end_that":
+            say(asking.pop("beside"), "Ended")
+            say(request, "Done")
         case _:
             say(request, f"{folder.name} ran {params['name']} with {json.dumps(arguments)}")
 
