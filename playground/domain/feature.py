@@ -85,6 +85,8 @@ class Feature:
     """A slot's name, and a template that is drawn wherever a page has `{% slot "name" %}`."""
     imported_turns_that_may_match: Sequence[Callable[[User, Terms], Iterable[list[str]]]] = ()
     """Ids in lots, the newest first. Imported sessions are too many for a search to read them all."""
+    logged_changes: Sequence[Callable[[Turn], Iterable[Mapping[str, Any]]]] = ()
+    """The path, kind and diff of each file that an imported turn edited."""
     panel_sections: Sequence[PanelSection] = ()
     share_parts: Mapping[str, Callable[[Turn, bool], Any]] = field(default_factory=dict)
     """More keys of a share's snapshot, for the slot `share.end`. Each is told whether payloads are shared."""

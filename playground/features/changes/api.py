@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from playground.api.conventions import ApiRequest, Body, Page
 from playground.domain.errors import Invalid
+from playground.domain.feature import installed
 from playground.features.changes.actions.undoing import undo_turn
 from playground.features.changes.engine.diffs import diff_of
 from playground.features.changes.queries import changes_of, store
@@ -40,7 +41,10 @@ def list_changes(
     request: ApiRequest, turn_id: UUID, cursor: str = "", limit: Annotated[int, Query(ge=1, le=PAGE_FILES)] = PAGE_FILES
 ) -> Page[ChangeOut]:
     """The files that the turn changed, by path."""
-    changes, items, chars = changes_of(turn_of(request.user, turn_id)), list[ChangeOut](), 0
+    if (turn := turn_of(request.user, turn_id)).session.is_imported:
+        logged = [each for hook in installed().logged_changes for each in hook(turn)]
+        return Page(items=[ChangeOut(**each, undoable=False, undone=False, doubt=None) for each in logged], next=None)
+    changes, items, chars = changes_of(turn), list[ChangeOut](), 0
     keys = [change.key for change in changes]
     if cursor and cursor not in keys:
         raise Invalid("cursor: pass the `next` of an earlier page, unchanged.")

@@ -4,7 +4,7 @@ from playground.domain.feature import Feature, Periodic
 from playground.features.logs import web
 from playground.features.logs.actions.sessions import remember_deleted, unlink_subagent
 from playground.features.logs.command import IMPORT
-from playground.features.logs.queries import turns_that_may_match
+from playground.features.logs.queries import logged_changes, turns_that_may_match
 from playground.features.logs.worker import tell_pages
 from playground.models.threads import db
 
@@ -21,6 +21,7 @@ LOGS = Feature(
         ("turn.end", "features/logs/_changed.html"),
     ],
     imported_turns_that_may_match=[turns_that_may_match],
+    logged_changes=[logged_changes],
     on_session_delete=[remember_deleted, unlink_subagent],
     periodic=[Periodic("imports", 1, partial(db, tell_pages))],
 )

@@ -28,7 +28,7 @@ class ImportedSession(models.Model):
 
 
 class DeletedImport(models.Model):
-    """A session that was deleted here. Its log is still on disk, and must not bring it back."""
+    """A session that was deleted here, or a record of it. Neither its log nor a fork's must bring it back."""
 
     key = models.CharField(max_length=64, primary_key=True, help_text="As its `ImportedSession` had.")
     deleted_with = models.CharField(max_length=64, db_index=True, help_text="Its own key, or its top session's.")

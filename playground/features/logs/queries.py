@@ -77,6 +77,12 @@ def changed_files(edits: QuerySet[LoggedEdit]) -> list[ChangedFile]:
     return list(files.values())
 
 
+def logged_changes(turn: Turn) -> Iterator[dict[str, str | None]]:
+    for file in sorted(changed_files(edits_in(turn)), key=lambda file: file.path):
+        header = f"--- a/{file.path}\n+++ b/{file.path}\n"
+        yield {"path": file.path, "kind": file.kind, "diff": header + "".join(file.diffs) if file.diffs else None}
+
+
 def turns_that_may_match(user: User, terms: Terms) -> Iterator[list[str]]:
     """The newest first, in ever larger lots, as a common word has all its hits in the first."""
     batches, words = BatchWords.objects.filter(user=user), words_in(terms.words)

@@ -33,6 +33,9 @@ def test_an_imported_session_is_listed_read_only_and_no_business_of_the_gate(imp
 
     assert [each["origin"] for each in api.get("sessions")["items"]] == ["claude"]
     assert [call["changes"] for call in api.get(f"turns/{turn.pk}")["calls"]] == [["a.py"], [], [], []]
+    (change,) = api.get(f"turns/{turn.pk}/changes")["items"]
+    assert (change["path"], change["kind"], change["undoable"]) == ("a.py", "modified", False)
+    assert change["diff"].startswith("--- a/a.py\n+++ b/a.py\n@@\n-")
     api.post(f"sessions/{session.pk}/messages", {"text": "Hi"}, expect=409)
     assert "has no records of its files" in client.get(f"/turns/{turn.pk}/changes").text
     api.post("sessions", {"agent": str(session.agent_id)}, expect=409)

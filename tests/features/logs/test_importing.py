@@ -94,6 +94,18 @@ def test_a_resumed_or_forked_session_doubles_nothing(imports, which, fork_first)
         assert Session.objects.get(title="Forked").imported.continues == Session.objects.get(title="Go")
 
 
+@pytest.mark.parametrize("which", range(4))
+def test_a_fork_does_not_bring_back_what_was_deleted(imports, which):
+    original, fork = forks()[which]
+    delete_session(imports.session(original))
+    (imports.folder / "fork.jsonl").write_bytes(fork.user("Forked").says("So").bytes)
+
+    Sweeper(imports.user, [imports.folder], are_named=True).sweep()
+
+    assert (list(Turn.objects.values_list("message", flat=True)), ToolCall.objects.count()) == (["Forked"], 0)
+    assert imports.session(original).turns.count() == 2
+
+
 @every_program
 def test_two_sessions_that_say_the_same_are_two(imports, make):
     first, second = (imports.session(worked(make(name)), f"{name}.jsonl") for name in ("one", "two"))

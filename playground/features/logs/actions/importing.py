@@ -21,7 +21,7 @@ from playground.features.logs.actions.sessions import forget_deleted, key_of, li
 from playground.features.logs.actions.writing import Writer
 from playground.features.logs.domain.entries import Aside, Call, Prompt, Reply
 from playground.features.logs.engine import Batch, Cursor, Found, NoLog, is_packed, read_batches
-from playground.features.logs.models import ImportedSession, LogFile, SeenRecord
+from playground.features.logs.models import DeletedImport, ImportedSession, LogFile, SeenRecord
 from playground.models.sessions import Session
 
 _PER_QUERY = 900
@@ -149,6 +149,10 @@ class _Log:
             forget_deleted(self.user, origin, thread)
         family = imported.family if imported else self._family_of(origin, thread.forked_from or thread.key)
         unseen, holder = _unseen(f"{self.user.pk} {origin} {family}", records)
+        if not self.by_name and DeletedImport.objects.exists():
+            gone = DeletedImport.objects.in_bulk(list(map(str, unseen)))
+            unseen = {digest: found for digest, found in unseen.items() if str(digest) not in gone}
+            self.has_deleted |= bool(gone)
         earlier = holder or self.session_id  # A resumed log opens with the session that it goes on from.
         if not (thread.parent and self.session_id):
             self.session_id = imported.pk if imported else earlier

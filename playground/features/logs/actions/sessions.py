@@ -17,7 +17,7 @@ from playground.domain.tools import BUILTIN
 from playground.features.logs.actions.writing import Place
 from playground.features.logs.domain.entries import Thread
 from playground.features.logs.domain.tools import STARTERS
-from playground.features.logs.models import DeletedImport, ImportedSession, LogFile
+from playground.features.logs.models import DeletedImport, ImportedSession, LogFile, SeenRecord
 from playground.models.agents import Agent
 from playground.models.calls import ToolCall
 from playground.models.sessions import Blob, Session
@@ -97,7 +97,8 @@ def _put_under(call: ToolCall, child: ImportedSession, top: Session) -> None:
 def remember_deleted(session: Session) -> None:
     if top := ImportedSession.objects.filter(session=session).first():
         keys = [top.key, *ImportedSession.objects.filter(session__root=session).values_list("key", flat=True)]
-        rows = [DeletedImport(key=key, deleted_with=top.key) for key in keys]
+        records = SeenRecord.objects.filter(Q(session=session) | Q(session__root=session)).values_list("pk", flat=True)
+        rows = [DeletedImport(key=str(key), deleted_with=top.key) for key in (*keys, *records)]
         DeletedImport.objects.bulk_create(rows, ignore_conflicts=True)
 
 
