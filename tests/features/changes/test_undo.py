@@ -270,6 +270,31 @@ def test_a_rewind_undoes_the_turns_that_it_folds_away_if_asked(chat, model, work
     assert state_of(workspace) == {"a": (0o644, b"1\n"), "pushed": (0o644, b"mine")}
 
 
+def test_a_save_during_a_command_is_said_to_be_undone_and_outlasts_later_edits(chat, model, workspace, undo):
+    model.calls("bash", command="touch began; until [ -e mine ]; do sleep 0.02; done").then_says("Done.")
+    turn = chat.configure(permissions=ALLOW).send()
+    eventually((workspace / "began").exists)
+    fill(workspace, {"mine": "My words"})
+    turn.completed()
+
+    assert undo(turn)["restored"] == ["began", "mine"]
+    assert "you saved while a command or an app ran was undone too" in chat.html()
+    fill(workspace, {"mine": "Later"})
+    key = changes_of(turn.pk)[1].key
+    assert b"".join(chat.client.get(f"/turns/{turn.pk}/changes/{key}/0/after")) == b"My words"
+
+
+def test_a_diff_is_read_in_its_files_encoding_and_a_conversion_shows(workspace, run, changes):
+    for codec in ("cp1251", "utf-16", "utf-8"):
+        (workspace / codec).write_bytes("Привет, мир 1\n".encode(codec))
+    (workspace / "old").write_bytes("Привет, мир 1\n".encode("cp1251"))
+
+    listed = changes(run("sed -i s/1/2/ cp1251 utf-16; cp utf-8 old"))
+
+    assert [listed[name]["diff"][-14:] for name in ("cp1251", "utf-16")] == ["Привет, мир 2\n"] * 2
+    assert "\n-\\xcf\\xf0" in listed["old"]["diff"]
+
+
 def test_a_retried_turn_hears_of_the_undo(chat, model, undo):
     model.calls("write", path="a", content="a").fails(400).then_says("Done.")
     turn = chat.configure(permissions=ALLOW).send()

@@ -10,6 +10,7 @@ from dataclasses import replace
 from string import ascii_lowercase, ascii_uppercase
 
 from playground.domain import diffs
+from playground.engine.files.text import UTF8, encoding_of
 from playground.features.changes.domain.entries import LINK, UNKEPT, Entry
 from playground.features.changes.domain.files import FileChange, name_of
 from playground.features.changes.engine.store import Store
@@ -19,22 +20,23 @@ COUNTED_BYTES = 20_000_000
 """Of one call's changes, only so much has its lines counted."""
 
 
-def text_of(store: Store, entry: Entry | None) -> str | None:
-    """None for what is binary, large or not kept."""
-    if entry is None:
-        return ""
-    if entry.kind == UNKEPT or entry.size > TEXT_BYTES or b"\0" in (data := store.read(entry.digest)):
+def texts_of(store: Store, *sides: Entry | None) -> list[str] | None:
+    """None for what is binary, large or not kept. Sides in two encodings are read as UTF-8, so the change shows."""
+    if any(side and (side.kind == UNKEPT or side.size > TEXT_BYTES) for side in sides):
         return None
-    return data.decode(errors="backslashreplace")
+    contents = [store.read(side.digest) if side else b"" for side in sides]
+    encodings = {encoding_of(data) or UTF8 for data in contents if not data.isascii()}
+    name = encodings.pop().name if len(encodings) == 1 else UTF8.name
+    texts = [data.decode("ascii" if data.isascii() else name, "backslashreplace") for data in contents]
+    return None if any("\0" in text for text in texts) else texts
 
 
 def diff_between(
     store: Store, path: str, before: Entry | None, after: Entry | None, clean: Callable[[str], str] = str
 ) -> str | None:
-    old, new = text_of(store, before), text_of(store, after)
-    if old is None or new is None:
+    if (texts := texts_of(store, before, after)) is None:
         return None
-    if not (hunks := _hunks(clean(old), clean(new))):
+    if not (hunks := _hunks(*map(clean, texts))):
         return ""
     name = name_of(path)
     first, second = (_quoted(f"{side}/{name}") if re.search(r"[\0-\x1f]", name) else f"{side}/{name}" for side in "ab")
@@ -53,8 +55,8 @@ def with_counts(store: Store, changes: Iterable[FileChange]) -> list[FileChange]
         if change.added is None and not change.is_folder and spent < COUNTED_BYTES:
             sides = [side for stretch in change.stretches for side in stretch]
             spent += sum(1_000 + (side.size if side.size <= TEXT_BYTES else 0) for side in sides if side)
-            texts = [(text_of(store, before), text_of(store, after)) for before, after in change.stretches]
-            lines = [(_lines(old), _lines(new)) for old, new in texts if old is not None and new is not None]
+            texts = [texts_of(store, *stretch) for stretch in change.stretches]
+            lines = [(_lines(old), _lines(new)) for old, new in filter(None, texts)]
             spans = [span for old, new in lines for span in diffs.changes(old, new)]
             added, removed = sum(d - c for _, _, c, d in spans), sum(b - a for a, b, _, _ in spans)
             change = replace(change, added=added, removed=removed)
