@@ -79,6 +79,7 @@ def encoding_of(data: bytes, name: str = "") -> Encoding | None:
         return next(encoding for encoding in MARKED if data.startswith(encoding.mark))
     if 0 in data and (is_binary(data[:TELLING_BYTES]) or is_binary(data) or not (data := NUL_RUN.sub(b"", data))):
         return None
+    # Detectors all take UTF-8 with one stray byte for another encoding, and "Price: £5" for Polish or Greek.
     if (0 not in data or data.count(0) * 100 < len(data)) and is_utf8(data):
         return UTF8
     first = NOT_ASCII.search(data)
