@@ -87,7 +87,7 @@ def add_blocks(owner: User, page: str, contents: Sequence[Content], *, after: st
             for offset, content in enumerate(contents)
         ]
         Block.objects.bulk_create(added, batch_size=200)
-        _renumber(order[:place] + added + order[place:])
+        renumber(order[:place] + added + order[place:])
         save_page(note)
         return added
 
@@ -153,7 +153,7 @@ def _stored(owner: User, content: Content) -> dict[str, Any]:
     return fields
 
 
-def _renumber(order: list[Block]) -> None:
+def renumber(order: list[Block]) -> None:
     moved = [(position, block) for position, block in enumerate(order) if block.position != position]
     for position, block in moved:
         block.position = position

@@ -4,9 +4,10 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from playground.features.notes.actions.databases import check_view_fits
-from playground.features.notes.actions.pages import DEPTH_LIMIT, save_page
+from playground.features.notes.actions.pages import DEPTH_LIMIT, renumber, save_page
 from playground.features.notes.actions.properties import check_property_fits
 from playground.features.notes.actions.writing import index_all_rows, index_rows, save_note, touch, writing
+from playground.features.notes.domain.references import new_id
 from playground.features.notes.models import Block, DatabaseRow, DatabaseView, Note, Property
 from playground.features.notes.queries.finding import ancestors_of, batches, levels_under, note_of
 from playground.features.notes.queries.trash import Item, bins_of, trashed_item
@@ -22,6 +23,12 @@ def trash_note(owner: User, reference: str) -> Note:
         return note
 
 
+def keep_version(old: Block) -> None:
+    """Put what a model has replaced in the trash, as a copy. `old` becomes that copy."""
+    old.id, old.trashed_at = new_id("block"), timezone.now()
+    old.save(force_insert=True)
+
+
 def restore(owner: User, item_id: str) -> Note:
     """Returns the note in which it can be seen again."""
     with writing(owner):
@@ -32,6 +39,7 @@ def restore(owner: User, item_id: str) -> Note:
             case Note():
                 return _restore_note(item)
             case Block():
+                renumber(list(item.page.blocks.all()))  # An earlier version has its successor's position.
                 save_page(item.page)
                 return item.page
             case DatabaseRow():

@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from playground.domain.errors import Invalid
 from playground.domain.text import counted
 from playground.domain.tools import Effect, array, choice, flag, integer, record, string
-from playground.features.notes.actions import pages
+from playground.features.notes.actions import pages, trash
 from playground.features.notes.domain.blocks import FIELDS, PAGE_LIMIT, ChartStyle, Content, Measure, Tone, parse_block
 from playground.features.notes.domain.reading import blocks_of
 from playground.features.notes.domain.references import call, explained
@@ -138,8 +138,10 @@ def update_block(owner: User, page: str, block: str, **changes: Any) -> Report:
     if not changes:
         raise Invalid("Give at least one field to change, such as text.")
     note = page_of(owner, page)
-    before, old = page_text(note), block_span(block_of(note, block))
+    before, old = page_text(note), block_span(was := block_of(note, block))
     found = pages.update_block(owner, note.id, block, changes)
+    if found.fields != was.fields:
+        trash.keep_version(was)
     edited = [(old.key, old.version, block_span(found).version)]
     change = Change(note.title, before, page_text(note), replaced=[old], edited=edited, read_with=_reader_of(found))
     result = {"page": note.id, "id": found.id, "type": found.content.type}

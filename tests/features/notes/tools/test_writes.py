@@ -3,8 +3,10 @@ import json
 import pytest
 
 from playground.domain.tools import Effect
+from playground.features.notes.actions.trash import restore
 from playground.features.notes.domain.properties import SHAPES
 from playground.features.notes.models import Block, DatabaseRow, DatabaseView, Note, NoteSearchEntry, Property
+from playground.features.notes.queries.trash import trash_of
 from playground.features.notes.tools import TOOLS
 from resolver import describe
 
@@ -180,3 +182,16 @@ def test_a_blocks_own_fields_can_be_sent_back_changed(notes, library):
     notes("update_block", **where, **json.loads(fields.replace("false", "true")))
 
     assert notes("read_page", page=library.page)["content"].endswith("- [x] a\n- [x] b")
+
+
+def test_a_block_that_a_model_writes_over_can_be_restored_from_the_trash(notes, library):
+    block = {"page": library.page, "block": library.block}
+    notes.preview("update_block", **block, text="Rehearsed.")
+    for _ in range(2):
+        notes("update_block", **block, text="New.")
+
+    (old,) = trash_of(notes.owner, limit=9)
+
+    blocks = restore(notes.owner, old.id).blocks.all()
+    assert {each.fields["text"] for each in blocks} == {"First.", "New.", "Second."}
+    assert [each.position for each in blocks] == [0, 1, 2]
