@@ -52,6 +52,7 @@ def key_lines(make, form):
         "user,password,note\nada,{},x\n\nbob,{},y\nThat was all.",
         'Accounts;;\r\n"Note";"Admin Password";"Url"\r\n"a;\r\nb";"{}";""\r\n"c";"{}";"d"',
         "     1\tpassword,user\n     2\t{},ada\n     3\t{},bob",
+        "user, password\nada, {}\nbob, {}",
         "+user\tpwd\n+ada\t{}\n+bob\t{}\n",
         "Here, as asked:\n| User | **Password** |\n|---|---|\n| ada | `{}` |\n| bob | {} |\n\nSo | it is",
         " id | api_key \n----+---------\n  1 | {}\n  2 | {}\n(2 rows)",

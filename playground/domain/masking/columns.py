@@ -34,8 +34,8 @@ def columns_in(text: str) -> Iterator[Span]:
         rows = _row(separator, end, bool(_MARGIN.match(line)))
         if not (names := _header(line, above, rows)):
             continue
-        # With a space after each comma it is more often prose or code.
-        is_loose, is_after_gap = f"{separator} " in line and "]" not in end, False
+        is_loose = f"{separator} " in line and "]" not in end and bool(regex.search(r"\w \w", line))  # as prose is
+        is_after_gap = False
         for row in matches(rows, text, found.end()):
             cells, heads = row.spans("cell"), iter(names.values())
             fits = len(cells) == len(names)
