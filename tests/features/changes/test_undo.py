@@ -226,18 +226,15 @@ def test_a_call_that_could_not_be_recorded_runs_and_says_so(chat, workspace, run
     assert not Recording.objects.exists()
 
 
-def test_records_go_with_their_session_unless_kept(chat, workspace, run):
+def test_records_go_with_their_session(chat, workspace, run):
     fill(workspace, {"a": (first := f"first {chat.session.pk}")})
-    turn = run(f"printf 'second {chat.session.pk}' > a")
-    snapshots.keep(snapshots.snapshot_before(turn.row), "case:1")
+    run(f"printf 'second {chat.session.pk}' > a")
+    assert store().read(digest_of(first.encode()))
 
     delete_stale_sessions(timezone.now() + timedelta(days=1))
 
-    assert store().read(digest_of(first.encode()))
     with pytest.raises(Missing):
         store().read(digest_of(f"second {chat.session.pk}".encode()))
-    snapshots.release("case:1")
-    snapshots.sweep()
     assert first.encode() not in store().path.read_bytes()
     with pytest.raises(Missing):
         store().read(digest_of(first.encode()))

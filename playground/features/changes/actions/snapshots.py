@@ -1,6 +1,5 @@
-"""Snapshots for other features to use, and how long each is kept: as long as its session, or whoever else holds it."""
+"""Snapshots for other features to use, and how long each is kept: as long as its session."""
 
-from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,6 @@ from django.db import transaction
 from django.db.models import Q
 
 from playground.domain.secret_files import holds_secrets
-from playground.features.changes.engine.store import Swept
 from playground.features.changes.engine.trees import Rebuilt, copy_out
 from playground.features.changes.models import Undo
 from playground.features.changes.queries import store, store_path
@@ -25,23 +23,12 @@ def snapshot_before(turn: Turn) -> str | None:
     return store().named(f"{SESSION}{turn.session_id}", str(turn.pk))
 
 
-def rebuild(snapshot: str, folder: Path, *, leave_out: Callable[[str], bool] = holds_secrets) -> Rebuilt:
-    """Fill an empty folder."""
-    return copy_out(store(), snapshot, folder, leave_out)
+def rebuild(snapshot: str, folder: Path) -> Rebuilt:
+    """Fill an empty folder, without the files that hold secrets."""
+    return copy_out(store(), snapshot, folder, holds_secrets)
 
 
-def keep(snapshot: str, owner: str) -> None:
-    """Hold a snapshot until `release`, whatever becomes of its session."""
-    contents = store()
-    try:
-        sweeps = contents.sweeps
-        contents.read(snapshot)
-        contents.hold(owner, snapshot, sweeps=sweeps)
-    except Swept:
-        keep(snapshot, owner)
-
-
-def release(*owners: str) -> None:
+def _release(*owners: str) -> None:
     if owners and store_path().exists():
         store().release(*owners)
 
@@ -49,7 +36,7 @@ def release(*owners: str) -> None:
 def forget_session(session: Session) -> None:
     ids = list(Session.objects.filter(Q(pk=session.pk) | Q(root=session)).values_list("pk", flat=True))
     Undo.objects.filter(turn__session__in=ids).update(paths=[])
-    transaction.on_commit(partial(release, *(f"{SESSION}{pk}" for pk in ids)), robust=True)
+    transaction.on_commit(partial(_release, *(f"{SESSION}{pk}" for pk in ids)), robust=True)
 
 
 def _release_deleted_sessions() -> None:
@@ -57,7 +44,7 @@ def _release_deleted_sessions() -> None:
     if store_path().exists():
         # Read first, so that a session which begins in between is in neither.
         owners = {owner for owner in store().owners() if owner.startswith(SESSION)}
-        release(*owners - {f"{SESSION}{pk}" for pk in Session.objects.values_list("pk", flat=True)})
+        _release(*owners - {f"{SESSION}{pk}" for pk in Session.objects.values_list("pk", flat=True)})
 
 
 def sweep() -> None:
