@@ -21,11 +21,10 @@ from playground.domain.tools import ToolResult
 from playground.features.apps.domain.addresses import Address
 from playground.features.apps.domain.failures import AppDown, OutcomeUnknown
 from playground.features.apps.domain.listings import Listing, read_listing
-from playground.features.apps.engine.calls import Elicitation, Flight, Request, current_flight
+from playground.features.apps.engine.calls import CallInFlight, Elicitation, Request, Wire, causes, current_flight
 from playground.features.apps.engine.http import HttpWire
 from playground.features.apps.engine.results import result_of, supply_content
 from playground.features.apps.engine.stdio import StdioWire
-from playground.features.apps.engine.wires import Wire, causes
 
 START_SECONDS = 60.0
 """Long enough for `npx` or `uvx` to fetch a server on first use."""
@@ -43,7 +42,7 @@ class Connection:
         self.listing = Listing()
         self.stale = asyncio.Event()
         """Set when the server says that its tools have changed."""
-        self.flights: list[Flight] = []
+        self.flights: list[CallInFlight] = []
         self.listed_at = self.listing_took = 0.0
         self._entries: list[dict[str, Any]] | None = None
         self.client = Client(
@@ -76,7 +75,7 @@ class Connection:
     async def call(self, request: Request) -> ToolResult:
         """Raises `AppDown` only where the server certainly did not take the call."""
         hide = self.wire.hide_secrets
-        flight = Flight(request, hide)
+        flight = CallInFlight(request, hide)
         self.flights.append(flight)
         token = current_flight.set(flight)
         try:
@@ -101,7 +100,7 @@ class Connection:
             current_flight.reset(token)
             self.flights.remove(flight)
 
-    async def _send(self, flight: Flight) -> types.CallToolResult:
+    async def _send(self, flight: CallInFlight) -> types.CallToolResult:
         """Also ends when the server dies while its question is open, when no request is out that could fail."""
         request = flight.request
         sending = asyncio.create_task(
@@ -130,9 +129,9 @@ class Connection:
             flight = min(possible, key=lambda flight: len(flight.questions))
             message = self.wire.hide_secrets(params.message) + WHICH_CALL * (len(possible) > 1)
             answer = await flight.ask(Elicitation(message, schema, url))
-            if answer.action != "cancel" or not flight.has_result:
-                content = (answer.content or {}) if answer.action == "accept" and not url else None
-                return types.ElicitResult(action=answer.action, content=content)
+            if answer["action"] != "cancel" or not flight.has_result:
+                content = (answer.get("content") or {}) if answer["action"] == "accept" and not url else None
+                return types.ElicitResult(action=answer["action"], content=content)
             possible = [each for each in possible if not each.has_result]
         return types.ElicitResult(action="cancel")
 

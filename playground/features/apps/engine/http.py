@@ -18,8 +18,7 @@ from pydantic import ValidationError
 
 from playground.features.apps.domain.addresses import Address
 from playground.features.apps.domain.failures import AppDown, NotConnected
-from playground.features.apps.engine.calls import Flight, current_flight
-from playground.features.apps.engine.wires import LARGEST_MESSAGE, Wire, causes
+from playground.features.apps.engine.calls import LARGEST_MESSAGE, CallInFlight, Wire, causes, current_flight
 
 CONNECT_SECONDS = 10
 KEPT_TOKENS = 8
@@ -87,7 +86,7 @@ class HttpWire(Wire):
             if flight := current_flight.get():
                 flight.statuses.append(response.status_code)
 
-    def refused(self, flight: Flight, error: BaseException) -> bool:
+    def refused(self, flight: CallInFlight, error: BaseException) -> bool:
         if any(status < 300 or status >= 500 for status in flight.statuses):
             return False
         if any(isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | OAuthError) for cause in causes(error)):
@@ -98,7 +97,7 @@ class HttpWire(Wire):
         # A restarted server has forgotten our session. The specification says 404, and many servers say 400.
         return flight.statuses[-1] == 401 or (self._has_session and flight.statuses[-1] in (400, 404))
 
-    def in_doubt(self, flight: Flight) -> bool:
+    def in_doubt(self, flight: CallInFlight) -> bool:
         return any(status >= 500 for status in flight.statuses)
 
     def explain(self, error: BaseException) -> AppDown:

@@ -20,7 +20,7 @@ from mcp.shared.message import SessionMessage
 from playground.engine import processes
 from playground.features.apps.domain.addresses import Address
 from playground.features.apps.domain.failures import AppDown
-from playground.features.apps.engine.wires import LARGEST_MESSAGE, Wire, causes
+from playground.features.apps.engine.calls import LARGEST_MESSAGE, Wire, causes
 
 TAIL = 1500
 JUNK_SECONDS = 12.0

@@ -145,13 +145,10 @@ def _too_large(apps: list[tuple[Offer, list[ListedTool]]]) -> list[str]:
 
 async def call_tool(user_id: int, app: App, tool: ListedTool, call: RunningCall) -> ToolResult:
     found = await db(_reach_now, user_id, app)
-
-    async def progress(text: str) -> None:
-        call.progress(f"{text}\n")
-
     unshown: list[str] = []
     ask = partial(_ask, call, found.name, unshown)
-    request = Request(tool.name, tool.server_arguments(call.arguments), found.app.call_seconds, ask, progress)
+    arguments = tool.server_arguments(call.arguments)
+    request = Request(tool.name, arguments, found.app.call_seconds, ask, lambda text: call.progress(f"{text}\n"))
     try:
         result = await (await pool.link_to(found.server())).call(tool, request)
         return replace(result, text="\n".join([result.text, *unshown[:3]]))
@@ -179,12 +176,11 @@ async def _ask(call: RunningCall, app_name: str, unshown: list[str], asked: Elic
     if not asked.url:
         if fault := form_fault(asked.message, asked.schema):
             unshown.append(f"[{app_name} asked the user a question that could not be shown: {fault}]")
-            return Answer("cancel")
+            return {"action": "cancel"}
         question = Question(FORM, {"message": asked.message, "schema": asked.schema}, app_name)
     elif asked.url.lower().startswith(("https://", "http://")):
         question = Question("app_page", {"message": asked.message, "url": asked.url}, app_name)
     else:
         unshown.append(f"[{app_name} asked the user to open something other than a web page, which was refused]")
-        return Answer("cancel")
-    answer = await call.ask(question)
-    return Answer(answer["action"], answer.get("content"))
+        return {"action": "cancel"}
+    return await call.ask(question)

@@ -5,7 +5,7 @@ import pytest
 
 from playground.features.apps.domain.addresses import Address
 from playground.features.apps.engine import pool
-from playground.features.apps.engine.calls import Answer, Request
+from playground.features.apps.engine.calls import Request
 from playground.features.apps.engine.pool import Server
 
 
@@ -17,7 +17,7 @@ class Linked:
     def __init__(self, runner, address):
         self.run, self.address, self.version, self.current = runner.run, address, "1", True
         self.reports, self.questions, self.progress = [], [], []
-        self.answer = Answer("accept", {"size": 7})
+        self.answer = {"action": "accept", "content": {"size": 7}}
 
     async def link(self):
         async def report(news):
@@ -40,13 +40,10 @@ class Linked:
         return self.answer
 
     async def calling(self, name, /, seconds=30, **arguments):
-        async def progress(text):
-            self.progress.append(text)
-
         if not hasattr(self, "known"):
             self.known = await self._listing("")
         return await (await self.link()).call(
-            self.known.by_name[name], Request(name, arguments, seconds, self.ask, progress)
+            self.known.by_name[name], Request(name, arguments, seconds, self.ask, self.progress.append)
         )
 
     def call(self, name, /, **arguments):

@@ -13,7 +13,6 @@ from playground.features.apps.domain.addresses import Address
 from playground.features.apps.domain.failures import AppDown, OutcomeUnknown
 from playground.features.apps.domain.listings import Listing
 from playground.features.apps.engine import links, stdio
-from playground.features.apps.engine.calls import Answer
 from tests.fixtures.mcp_servers import poll, tool
 
 
@@ -148,7 +147,7 @@ def test_the_clock_stands_still_while_the_user_answers(linked, rough):
 
     async def slowly(question):
         await asyncio.sleep(1.5)
-        return Answer("decline", {"size": 1})
+        return {"action": "decline", "content": {"size": 1}}
 
     app.ask = slowly
     assert json.loads(app.call("do_work", do="ask", seconds=1).text) == {"action": "decline"}
@@ -163,7 +162,7 @@ def test_a_question_that_may_be_another_calls_says_so_and_outlives_the_wrong_cal
         if len(asked) == 1:
             await app.calling("do_work", do="end_that")
             await asyncio.Future()
-        return Answer("decline")
+        return {"action": "decline"}
 
     async def both():
         first = asyncio.create_task(app.calling("do_work", do="ask_later"))

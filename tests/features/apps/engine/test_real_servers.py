@@ -4,7 +4,6 @@ import json
 import pytest
 
 from playground.features.apps.domain.failures import AppDown, OutcomeUnknown
-from playground.features.apps.engine.calls import Answer
 
 
 def test_the_time_server_answers_and_reports_a_bad_zone(linked, real_server):
@@ -39,7 +38,7 @@ def test_every_kind_of_result_arrives_over(transport, linked, real_server, every
         app = linked([real_server("everything")])
     else:
         app = linked(url=everything.start(transport).url.replace("/mcp", "/sse" if transport == "sse" else "/mcp"))
-    app.answer = Answer("accept", {"name": "Ada"})
+    app.answer = {"action": "accept", "content": {"name": "Ada"}}
 
     assert app.call("echo", message="hi").text == "Echo: hi"
     assert [image.media_type for image in app.call("get-tiny-image").images] == ["image/png"]
