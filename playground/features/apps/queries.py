@@ -10,6 +10,7 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from playground.domain.config import AgentConfig
 from playground.domain.errors import Invalid, or_not_found
@@ -101,12 +102,17 @@ def stored_listing(connection: Connection) -> Listing:
     return Listing(tuple(ListedTool(**tool) for tool in tools))
 
 
-def keys_of(connection: Connection) -> dict[str, str]:
-    """A key that can no longer be decrypted counts as missing, so the user is asked for it again."""
-    stored = ConnectionSecret.objects.filter(connection_id=connection.pk, key=ConnectionSecret.KEYS).first()
+def value_of(row: ConnectionSecret | None) -> str | None:
+    """What has expired or can no longer be decrypted counts as missing, so the user is asked for it again."""
     with suppress(UnreadableSecret):
-        return dict(json.loads(stored.reveal())) if stored else {}
-    return {}
+        if row and not (row.expires_at and row.expires_at <= timezone.now()):
+            return row.reveal()
+    return None
+
+
+def keys_of(connection: Connection) -> dict[str, str]:
+    stored = ConnectionSecret.objects.filter(connection_id=connection.pk, key=ConnectionSecret.KEYS).first()
+    return dict(json.loads(value_of(stored) or "{}"))
 
 
 def check_config(user: User, config: AgentConfig, previous: AgentConfig | None) -> None:

@@ -154,7 +154,8 @@ def memory_for(turn: Turn) -> HarnessSession | None:
     memory = HarnessSession.objects.filter(session_id=turn.session_id).select_related("turn__revision").first()
     if memory is None or (memory.turn.config.harness, memory.turn.workspace) != (turn.config.harness, turn.workspace):
         return None
-    return memory if memory.turn in (turn, _turn_before(turn)) else None
+    before = started_turns(turn.session).filter(dropped="", position__lt=turn.position).last()
+    return memory if memory.turn in (turn, before) else None
 
 
 def was_interrupted(turn: Turn) -> bool:
@@ -167,10 +168,6 @@ def loose_ends(memory: HarnessSession, *, with_notes: bool) -> list[ToolCall]:
     """The calls of its last turn whose fate it never learned."""
     calls = memory.turn.calls.filter(state__in=[CallState.CANCELLED, CallState.UNKNOWN, CallState.DENIED])
     return [call for call in calls.order_by("seq") if call.state != CallState.DENIED or (with_notes and call.note)]
-
-
-def _turn_before(turn: Turn) -> Turn | None:
-    return started_turns(turn.session).filter(dropped="", position__lt=turn.position).last()
 
 
 def used_by(turn: Turn) -> tuple[int, float]:

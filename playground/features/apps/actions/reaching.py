@@ -19,7 +19,7 @@ from playground.features.apps.domain.listings import Listing
 from playground.features.apps.engine import pool
 from playground.features.apps.engine.pool import Server
 from playground.features.apps.models import App, Connection, ConnectionSecret
-from playground.features.apps.queries import UserApp, keys_of, name_of
+from playground.features.apps.queries import UserApp, keys_of, name_of, value_of
 from playground.models.secrets import Secret, UnreadableSecret
 from playground.models.threads import db
 
@@ -56,7 +56,7 @@ def reach(user: User, app: App, *, keys: dict[str, str] | None = None) -> Reach:
             user=str(user.pk),
             version=f"{app.version} {connection.version}",
             address=address,
-            report=partial(_report, current if keys is None else current.none()),
+            report=lambda news: db(_record, current if keys is None else current.none(), news),
             is_current=partial(db, current.exists),
             token_store=StoredTokens(connection.pk) if address.may_sign_in else None,
         )
@@ -73,10 +73,6 @@ def _while_current(app: App, connection: Connection) -> QuerySet[Connection]:
     allowed = Q(user__is_staff=True) | Q(app__for_everyone=True) | Q(app__users=connection.user_id)
     unchanged = Q(pk=connection.pk, version=connection.version, app__version=app.version)
     return Connection.objects.filter(unchanged & allowed, user__is_active=True)
-
-
-async def _report(current: QuerySet[Connection], news: Listing | AppDown) -> None:
-    await db(_record, current, news)
 
 
 def _record(current: QuerySet[Connection], news: Listing | AppDown) -> None:
@@ -110,7 +106,7 @@ class StoredTokens:
     connection_id: UUID
 
     async def get(self, key: object, /) -> str | None:
-        return _value(await db(self._rows(str(key)).first))
+        return value_of(await db(self._rows(str(key)).first))
 
     async def compare_and_set(self, key: object, expected: str | None, value: str | None, ttl: int | None, /) -> bool:
         return await db(self._swap, str(key), expected, value, ttl)
@@ -122,7 +118,7 @@ class StoredTokens:
         """Two workers may refresh a token at once; the row count picks the one that may spend the refresh token."""
         ConnectionSecret.objects.filter(connection_id=self.connection_id, expires_at__lte=timezone.now()).delete()
         row = self._rows(key).first()
-        if _value(row) != expected:
+        if value_of(row) != expected:
             return False
         unchanged = self._rows(key).filter(ciphertext=row.ciphertext if row else "")
         if value is None:
@@ -135,12 +131,3 @@ class StoredTokens:
             ConnectionSecret.objects.create(connection_id=self.connection_id, key=key, **fields)
             return True
         return False
-
-
-def _value(row: ConnectionSecret | None) -> str | None:
-    if row is None or (row.expires_at and row.expires_at <= timezone.now()):
-        return None
-    try:
-        return row.reveal()
-    except UnreadableSecret:
-        return None

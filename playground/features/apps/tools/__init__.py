@@ -10,7 +10,7 @@ from playground.domain.tools import PLAYGROUND, Effect, Question, ToolResult, To
 from playground.features.apps.domain.listings import marked_instructions
 from playground.features.apps.models import Connection
 from playground.features.apps.queries import KIND, noted_by, plain, user_apps
-from playground.features.apps.tools.catalogs import Catalog, Offer, catalog_of, offers_for
+from playground.features.apps.tools.catalogs import Catalog, Offer, catalog_of
 from playground.models.threads import db
 from playground.toolsets.tool import RunningCall, Tool, TurnContext
 from resolver import app_of
@@ -105,8 +105,7 @@ def _gateway_to(integration: str, catalog: Catalog) -> str:
 async def tools(context: TurnContext) -> list[Tool]:
     if not context.config.apps and not context.has("platform"):
         return []
-    offers = await offers_for(context)
-    catalog = await catalog_of(context.user, offers)
+    offers, catalog = await catalog_of(context)
     offered = dict(catalog.tools)
     if catalog.hidden_apps:
         searches = await db(noted_by, DISCOVER.name, context.session.pk, "found")
@@ -126,8 +125,7 @@ async def tools(context: TurnContext) -> list[Tool]:
 async def prompt(context: TurnContext) -> str:
     if not context.config.apps and not context.has("platform"):
         return ""
-    offers = await offers_for(context)
-    catalog = await catalog_of(context.user, offers)
+    offers, catalog = await catalog_of(context)
     notes = [offer.trouble for offer in offers if offer.trouble]
     if catalog.hidden_apps:
         slugs = ", ".join(catalog.hidden_apps)

@@ -39,10 +39,6 @@ class Offer(queries.UserApp):
     """For the model."""
 
 
-async def offers_for(context: TurnContext) -> list[Offer]:
-    return await asyncio.gather(*(_offer(found, context) for found in await db(_reaches, context)))
-
-
 def trouble_with(slug: str, failure: AppDown) -> str:
     if isinstance(failure, NotConnected):
         return f"The app {slug} is not connected. To use it, call request_connection for it first."
@@ -84,16 +80,17 @@ class Catalog:
 _kept: dict[str, Catalog] = {}
 
 
-async def catalog_of(user: User, offers: list[Offer]) -> Catalog:
-    key = repr([user.pk, *map(_facts, offers)])
+async def catalog_of(context: TurnContext) -> tuple[list[Offer], Catalog]:
+    offers = await asyncio.gather(*(_offer(found, context) for found in await db(_reaches, context)))
+    key = repr([context.user.pk, *map(_facts, offers)])
     if (catalog := _kept.pop(key, None)) is None:
         listings = [offer.listing or await db(queries.stored_listing, offer.connection) for offer in offers]
         usable = [[tool for tool in listing.tools if not tool.off] for listing in listings]
-        catalog = await asyncio.to_thread(_build, user, list(zip(offers, usable, strict=True)))
+        catalog = await asyncio.to_thread(_build, context.user, list(zip(offers, usable, strict=True)))
     _kept[key] = catalog
     if len(_kept) > MOST_KEPT:
         del _kept[next(iter(_kept))]
-    return catalog
+    return offers, catalog
 
 
 def _facts(offer: Offer) -> tuple[object, ...]:

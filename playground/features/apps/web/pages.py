@@ -33,11 +33,6 @@ def index(request: PageRequest) -> HttpResponse:
     return render(request, "features/apps/index.html", {"user_apps": queries.user_apps(request.user)})
 
 
-@route("GET", "apps/<slug:slug>", "app")
-def show(request: PageRequest, slug: str) -> HttpResponse:
-    return app_page(request, slug)
-
-
 @route("POST", "apps/<slug:slug>/test", "app_test")
 def test(request: PageRequest, slug: str) -> HttpResponse:
     async_to_sync(try_app)(request.user, queries.app_for(request.user, slug=slug))
@@ -51,6 +46,7 @@ def rule(request: PageRequest, slug: str) -> HttpResponse:
     return done()
 
 
+@route("GET", "apps/<slug:slug>", "app")
 def app_page(request: PageRequest, slug: str, *, fault: str = "") -> HttpResponse:
     user_app = queries.user_app_of(request.user, queries.app_for(request.user, slug=slug))
     query = request.GET.get("q", "").strip()
