@@ -19,6 +19,7 @@ def test_wiped_work_is_shown_and_undone_whole(page, model, workspace):
     expect(page.locator("[data-line=removed] mark")).to_have_text([", tax", " * tax"])
     button(page, "Undo").click()
     expect(page.get_by_text("Undo restored 5 files.")).to_be_visible()
+    expect(page.get_by_text("was undone too. Redo brings it back")).to_be_visible()
     assert state_of(workspace) == before
 
     button(page, "Redo").click()

@@ -275,7 +275,7 @@ def test_a_save_during_a_command_is_said_to_be_undone_and_outlasts_later_edits(c
     turn.completed()
 
     assert undo(turn)["restored"] == ["began", "mine"]
-    assert "you saved while a command or an app ran was undone too" in chat.html()
+    assert "while a command or an app ran was undone too" in chat.html()
     fill(workspace, {"mine": "Later"})
     key = changes_of(turn.pk)[1].key
     assert b"".join(chat.client.get(f"/turns/{turn.pk}/changes/{key}/0/after")) == b"My words"

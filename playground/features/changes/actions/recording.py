@@ -80,7 +80,10 @@ def save_changes(turn: Turn, row: TurnChanges, summary: Summary) -> int:
     """Pages draw the turn's last line from the event, and so never load the row. The session must be locked."""
     row.version += 1
     row.save()
-    return append_event(turn, EventKind.TURN_FACTS, changes=asdict(summary) | {"beyond": row.beyond})
+    # A file tool changes its one file. Around any other call, we can't tell who wrote.
+    warns = summary.undone > 0 and Recording.objects.filter(turn=turn, only="").exists()
+    facts = asdict(summary) | {"beyond": row.beyond, "may_have_undone_saves": warns}
+    return append_event(turn, EventKind.TURN_FACTS, changes=facts)
 
 
 def _add_to(call: ToolCall, data: dict[str, Any], seq: int | None) -> None:

@@ -15,7 +15,6 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from playground.domain.attachments import OPAQUE, media_type_of
 from playground.domain.errors import Invalid, NotFound, TooLarge
-from playground.domain.tools import WRITES
 from playground.engine.files.places import printable
 from playground.features.changes.actions.undoing import undo_from, undo_turn, would_be_left
 from playground.features.changes.domain.entries import FILE, LINK, UNKEPT, Entry
@@ -26,7 +25,6 @@ from playground.features.changes.models import TurnChanges
 from playground.features.changes.queries import changes_by, files_in, rows_from, rows_in, standing_changes, store
 from playground.features.changes.web.lines import lines_of
 from playground.models.sessions import Session, Turn
-from playground.queries.rows import CallRow
 from playground.queries.sessions import call_of, session_of, turn_of
 from playground.web.requests import PageRequest, as_file, done, id_from, page_asked
 
@@ -153,12 +151,6 @@ def undo(request: PageRequest, pk: UUID, redo: bool) -> HttpResponse:
 def undo_for_rewind(turn: Turn, user: User, form: Mapping[str, Any]) -> None:
     if "undo" in form:
         undo_from(turn, by=user)
-
-
-@register.filter
-def could_hold_other_saves(rows: list[CallRow]) -> bool:
-    """A file tool changes its one file. Around any other call, we can't tell who wrote."""
-    return any(row.call.data.get("change_count") and row.call.tool_name not in WRITES for row in rows)
 
 
 @register.simple_tag
