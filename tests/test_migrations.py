@@ -20,7 +20,7 @@ DIGESTS = {
     "0013_unattended_runs": "e98cb9f7af988cf3",
     "0014_replays": "78c5d26a083b6360",
     "0015_deleted_imports": "30368cabf9e5e737",
-    "0016_plainer_field_names": "5fb0f640be162e5b",
+    "0016_plainer_field_names": "4c6a7c056af568e8",
 }
 
 

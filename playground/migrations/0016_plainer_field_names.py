@@ -43,6 +43,11 @@ class Migration(migrations.Migration):
                         blank=True, db_column="remarks", default=list, help_text="Where it strays from the format."
                     ),
                 ),
+                migrations.AlterField(
+                    "step",
+                    "learnt",
+                    models.JSONField(help_text="A `Learnt`, for the session's next step on this model.", null=True),
+                ),
             ]
         ),
     ]

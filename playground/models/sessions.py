@@ -218,9 +218,13 @@ class Step(Row):
     cost = models.FloatField(null=True)
     context_tokens = models.PositiveBigIntegerField(default=0, help_text="How much the context held at its end.")
     context_window = models.PositiveBigIntegerField(null=True)
-    learnt = models.JSONField(null=True, help_text="A `domain.room.Learnt`, for the session's next step on this model.")
+    learnt = models.JSONField(null=True, help_text="A `Learnt`, for the session's next step on this model.")
     first_token_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
+
+    @property
+    def seconds_to_first_token(self) -> float | None:
+        return (self.first_token_at - self.created_at).total_seconds() if self.first_token_at else None
 
 
 class Part(Row):
