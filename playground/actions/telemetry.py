@@ -71,8 +71,8 @@ def _step(step: Step, shared: dict[str, str]) -> FinishedSpan:
         }
     else:
         attributes["error.type"] = "cut_short"
-    if step.first_token_at:
-        attributes["gen_ai.response.time_to_first_chunk"] = (step.first_token_at - step.created_at).total_seconds()
+    if (seconds := step.seconds_to_first_token) is not None:
+        attributes["gen_ai.response.time_to_first_chunk"] = seconds
     if step.trim and step.trim.get("dropped"):
         attributes["gen_ai.conversation.compacted"] = True
     name = f"chat {attributes['gen_ai.request.model']}"

@@ -1,7 +1,7 @@
 """Share links, and what one shows. Every field is named here: nothing reaches a reader by being left in."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -25,7 +25,7 @@ from resolver import strip_fence
 
 SNAPSHOT_FORMAT = 1
 PAYLOAD_CHARS = 20_000
-_OF_AN_ENTRY = ("kind", "at", "text", "detail", "state", "status", "gist", "caveats")
+_OF_AN_ENTRY = ("kind", "at", "text", "detail", "state", "status", "gist", "caveats", "spans")
 _OUR_OWN = ("kind", "state", "status", "at", "taken_at")
 
 
@@ -55,7 +55,7 @@ def snapshot_of(turn: Turn, *, payloads: bool, context: bool) -> dict[str, Any]:
         "taken_at": timezone.now().isoformat(),
         "seconds": timeline.seconds,
         "totals": timeline.totals,
-        "stretches": [asdict(span) for span in timeline.stretches],
+        "stretches": timeline.stretches,
         "entries": [_entry(entry, payloads) for entry in entries],
         "context": _context(turn, mask, payloads) if context else None,
         **{name: part(turn, payloads) for name, part in installed().share_parts.items()},
@@ -71,7 +71,6 @@ def masked_view(view: TurnView, mask: Masker) -> TurnView:
 
 def _entry(entry: Entry, payloads: bool) -> dict[str, Any]:
     shown = {name: getattr(entry, name) for name in _OF_AN_ENTRY}
-    shown["spans"] = [asdict(span) for span in entry.spans]
     shown["reasons"] = [{"text": why.text, "at": why.at and why.at.isoformat()} for why in entry.reasons]
     if row := entry.row:
         shown |= {"chip": row.words.chip, "via": row.words.via}

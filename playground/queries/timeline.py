@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count, pairwise
-from typing import Any
+from typing import Any, TypedDict
 from uuid import UUID
 
 from django.db.models import Q
@@ -27,17 +27,12 @@ _WITHOUT_INPUT: dict[str, str] = {
 """Stand-ins for the gate's reasons that can name a command or a path."""
 
 
-@dataclass(frozen=True)
-class Span:
-    """Seconds from the turn's start."""
+class Span(TypedDict):
+    """Seconds from the turn's start. It is plain data, as a share's snapshot stores it."""
 
     kind: str
     start: float
     end: float
-
-    @property
-    def seconds(self) -> float:
-        return self.end - self.start
 
 
 @dataclass(frozen=True)
@@ -75,17 +70,19 @@ class Timeline:
         """The turn cut into pieces that do not overlap. While a tool runs, nobody is waiting for you."""
         spans = [span for entry in self.entries for span in entry.spans]
         pieces: list[Span] = []
-        for start, end in pairwise(sorted({edge for span in spans for edge in (span.start, span.end)})):
-            kinds = {span.kind for span in spans if span.start <= start and end <= span.end}
+        for start, end in pairwise(sorted({edge for span in spans for edge in (span["start"], span["end"])})):
+            kinds = {span["kind"] for span in spans if span["start"] <= start and end <= span["end"]}
             if kind := next((kind for kind in (TOOL, YOU, MODEL) if kind in kinds), ""):
-                goes_on = pieces and (pieces[-1].kind, pieces[-1].end) == (kind, start)
-                pieces.append(Span(kind, pieces.pop().start if goes_on else start, end))
+                goes_on = pieces and (pieces[-1]["kind"], pieces[-1]["end"]) == (kind, start)
+                pieces.append(Span(kind=kind, start=pieces.pop()["start"] if goes_on else start, end=end))
         return pieces
 
     @property
     def totals(self) -> dict[str, float]:
-        stretches = self.stretches
-        return {kind: sum(span.seconds for span in stretches if span.kind == kind) for kind in (MODEL, TOOL, YOU)}
+        totals = dict.fromkeys((MODEL, TOOL, YOU), 0.0)
+        for span in self.stretches:
+            totals[span["kind"]] += span["end"] - span["start"]
+        return totals
 
 
 def labelled_steps(turn: Turn) -> list[tuple[str, Step]]:
@@ -103,8 +100,8 @@ def timeline_of(view: TurnView, *, person: str = "", payloads: bool = True) -> T
         moves[event.call_id].append(event)
     entries = [Entry("message", 0, 0, turn.message)]
     for label, step in labelled_steps(turn):
-        span = Span(MODEL, clock.at(step.created_at), clock.at(step.ended_at))
-        entries.append(Entry("step", step.seq, span.start, label, spans=[span]))
+        span = Span(kind=MODEL, start=clock.at(step.created_at), end=clock.at(step.ended_at))
+        entries.append(Entry("step", step.seq, span["start"], label, spans=[span]))
     for item in view.items:
         if item.kind == "call" and item.row:
             entries += _call_entries(item.row, moves[item.row.call.pk], clock, person, payloads)
@@ -146,9 +143,8 @@ def _call_entries(row: CallRow, moves: list[ToolEvent], clock: _Clock, person: s
         kind = {EventKind.CALL_RUNNING: TOOL, EventKind.CALL_WAITING: YOU}.get(EventKind(move.kind))
         # An imported call is logged as running before its log tells whether it ever did.
         if kind and (kind == YOU or call.started_at):
-            entry.spans.append(
-                Span(kind, clock.at(move.created_at), clock.at(following.created_at if following else None))
-            )
+            end = clock.at(following.created_at if following else None)
+            entry.spans.append(Span(kind=kind, start=clock.at(move.created_at), end=end))
         if reason := _reason(move, person, payloads):
             entry.reasons.append(reason)
     why = _gates_reason(call.basis, call.reason, payloads)

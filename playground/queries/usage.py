@@ -57,12 +57,8 @@ def _context(session_id: UUID) -> QuerySet[Step, tuple[int, int | None]]:
     return replies_in(session_id).filter(turn__dropped="").values_list("context_tokens", "context_window")[:1]
 
 
-def meter_version(session: Session) -> int | None:
-    """It reads the log from its end, where the meter itself reads every step."""
-    return next(iter(_last_move(session.pk)), None)
-
-
 @prepared
-def _last_move(session_id: UUID) -> QuerySet[Event, int]:
+def meter_version(session_id: UUID) -> QuerySet[Event, int]:
+    """It reads the log from its end, where the meter itself reads every step."""
     moves = Event.objects.filter(session=session_id, kind__in=(EventKind.STEP_ENDED, EventKind.TURN_DROPPED))
     return moves.order_by("-seq").values_list("seq", flat=True)[:1]

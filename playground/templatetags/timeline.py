@@ -1,14 +1,11 @@
 """Duration bars, drawn as SVG because the content policy forbids style attributes."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 from datetime import datetime
-from typing import Any
 
 from django import template
 from django.utils.html import format_html, format_html_join
 
-from playground.models.sessions import Step
 from playground.queries.timeline import Span
 
 register = template.Library()
@@ -17,11 +14,10 @@ CLIP_CHARS = 4_000
 
 
 @register.simple_tag
-def bars(spans: Iterable[Span | dict[str, Any]], total: float) -> str:
-    """A snapshot holds its spans as plain data."""
+def bars(spans: Iterable[Span], total: float) -> str:
     scale = 100 / (total or 1)
     shapes = []
-    for span in (asdict(span) if isinstance(span, Span) else span for span in spans):
+    for span in spans:
         width = max(0.8, (span["end"] - span["start"]) * scale)
         shapes.append((span["kind"], f"{min(span['start'] * scale, 100 - width):.1f}", f"{width:.1f}"))
     rects = format_html_join("", '<rect class="{}" x="{}%" width="{}%" height="100%" rx="2"/>', shapes)
@@ -29,8 +25,8 @@ def bars(spans: Iterable[Span | dict[str, Any]], total: float) -> str:
 
 
 @register.filter
-def seconds_of(span: Span | dict[str, Any]) -> float:
-    return span.seconds if isinstance(span, Span) else float(span["end"] - span["start"])
+def seconds_of(span: Span) -> float:
+    return span["end"] - span["start"]
 
 
 @register.filter
@@ -41,11 +37,6 @@ def tenths(seconds: float) -> float:
 @register.filter
 def moment(value: datetime | str) -> datetime:
     return datetime.fromisoformat(value) if isinstance(value, str) else value
-
-
-@register.filter
-def first_token(step: Step) -> float | None:
-    return (step.first_token_at - step.created_at).total_seconds() if step.first_token_at else None
 
 
 @register.filter

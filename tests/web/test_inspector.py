@@ -36,7 +36,7 @@ def test_the_timeline_tells_each_call_then_its_result_and_why_it_ran(chat, model
     ]
     results = [entry.text for entry in timeline.entries if entry.kind == "result"]
     assert results == ["Listed files", "Ran a command", "Running a command failed"]
-    assert [span.kind for span in calls[2].spans] == ["you", "tool"]
+    assert [span["kind"] for span in calls[2].spans] == ["you", "tool"]
     assert not turn.row.steps.filter(first_token_at=None).exists()
     assert timeline.totals["tool"] >= 0.1
     assert sum(timeline.totals.values()) <= timeline.seconds

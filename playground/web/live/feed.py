@@ -16,17 +16,10 @@ from playground.domain.states import ACTIVE_TURN, EventKind, WaitsFor
 from playground.models.events import Event
 from playground.models.prepared import prepared
 from playground.models.sessions import Part, Session
+from playground.queries import sessions
 from playground.queries.grants import allowances_of
 from playground.queries.rows import rows_of
-from playground.queries.sessions import (
-    dock_version,
-    errors_of,
-    queue_version,
-    queued_turns,
-    session_of,
-    started_turns,
-    waiting_calls,
-)
+from playground.queries.sessions import session_of
 from playground.queries.transcript import views_of
 from playground.queries.usage import meter_of, meter_version
 from playground.web.text.streaming import StreamingMarkdown
@@ -50,7 +43,7 @@ def shown_config(session: Session, mode: str) -> AgentConfig:
 
 
 def _dock(session: Session, mode: str) -> dict[str, Any]:
-    rows = rows_of(waiting_calls(session))
+    rows = rows_of(sessions.waiting_calls(session))
     return {"waiting": rows, "approvals": [row for row in rows if row.call.waits_for == WaitsFor.APPROVAL]}
 
 
@@ -65,7 +58,7 @@ def _allowance_ids(session_id: UUID) -> QuerySet[Any, UUID]:
 
 
 REGIONS = (
-    Region("dock/_dock.html", lambda session, _: dock_version(session.pk), _dock),
+    Region("dock/_dock.html", lambda session, _: sessions.dock_version(session.pk), _dock),
     Region(
         "allowances/_list.html",
         lambda session, _: _allowance_ids(session.pk),
@@ -73,17 +66,17 @@ REGIONS = (
     ),
     Region(
         "queue/_queue.html",
-        lambda session, _: queue_version(session.pk),
-        lambda session, _: {"queued": list(queued_turns(session))},
+        lambda session, _: sessions.queue_version(session.pk),
+        lambda session, _: {"queued": list(sessions.queued_turns(session))},
     ),
     Region(
         "sessions/_actions.html",
-        lambda session, _: (session.status == "idle", len(errors_of(session))),
-        lambda session, _: {"errors": errors_of(session)},
+        lambda session, _: (session.status == "idle", len(sessions.errors_of(session))),
+        lambda session, _: {"errors": sessions.errors_of(session)},
     ),
     Region(
         "sessions/_meter.html",
-        lambda session, _: meter_version(session),
+        lambda session, _: meter_version(session.pk),
         lambda session, _: {"meter": meter_of(session)},
     ),
     Region("sessions/_demo.html", _is_demo, lambda session, mode: {"is_demo": _is_demo(session, mode)}),
@@ -136,7 +129,7 @@ class Feed:
     def _turns(self, session: Session, since: int, context: dict[str, Any]) -> str:
         events = _events_after(session.pk, since)
         changed = {turn_id for turn_id, kind, data in events if not _only_adds_text(kind, data)}
-        views = views_of(started_turns(session).filter(pk__in=changed), since=since) if changed else []
+        views = views_of(sessions.started_turns(session).filter(pk__in=changed), since=since) if changed else []
         return render_to_string("turns/_changed.html", context | {"views": views}) if views else ""
 
 

@@ -150,5 +150,5 @@ def test_only_a_call_that_ran_takes_time_in_the_inspector_and_a_project_needs_no
     (view,) = views(imports.session(busy_log()))
 
     calls = [entry for entry in timeline_of(view).entries if entry.kind == "call"]
-    assert [[span.seconds for span in entry.spans] for entry in calls] == [[1], [1], [], []]
+    assert [[span["end"] - span["start"] for span in entry.spans] for entry in calls] == [[1], [1], [], []]
     assert setups_in_use() == []
