@@ -2,7 +2,7 @@
 
 from playground.domain.feature import Toolset
 from playground.domain.questions import FORM, STEPS, form_fault
-from playground.domain.questions.steps import MOST_STEPS, steps_fault, steps_of
+from playground.domain.questions.answers import MOST_STEPS, steps_fault, steps_of
 from playground.domain.tools import PLAYGROUND, Effect, Question, ToolError, ToolSpec, array, flag, record, string
 from playground.toolsets.tool import RunningCall, Tool, TurnContext
 

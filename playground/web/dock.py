@@ -11,7 +11,7 @@ from playground.actions import decisions
 from playground.actions.grants import revoke_allowance, revoke_grant
 from playground.domain.errors import Invalid
 from playground.domain.questions import FORM, STEPS
-from playground.domain.questions.values import BadAnswers
+from playground.domain.questions.answers import BadAnswers
 from playground.domain.states import WaitsFor
 from playground.domain.text import storable, with_line_feeds
 from playground.models.calls import ToolCall

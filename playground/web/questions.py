@@ -8,9 +8,8 @@ from zoneinfo import ZoneInfo
 
 from django.http import QueryDict
 
+from playground.domain.questions.answers import Step, answer_fault, steps_of, texts_of, value_fault
 from playground.domain.questions.fields import Field, fields_of
-from playground.domain.questions.steps import Step, answer_fault, steps_of, texts_of
-from playground.domain.questions.values import value_fault
 from playground.domain.text import storable
 
 _INPUT_TYPES = {"uri": "url", "date-time": "datetime-local", "integer": "number"}

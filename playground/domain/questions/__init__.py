@@ -3,9 +3,8 @@
 import json
 from typing import Any
 
+from playground.domain.questions.answers import checked_answers, checked_content, steps_of
 from playground.domain.questions.fields import fields_of, form_fault
-from playground.domain.questions.steps import checked_answers, steps_of
-from playground.domain.questions.values import checked_content
 from playground.domain.tools import Question, ToolResult
 
 __all__ = ["FORM", "STEPS", "form_fault", "settle"]

@@ -18,7 +18,6 @@ from playground.domain.text import break_before, storable
 from playground.domain.tools import ToolError, ToolResult
 from playground.engine.files.budget import SECONDS, Budget, page
 from playground.engine.files.job import Job
-from playground.engine.files.patterns import Glob, split_start
 from playground.engine.files.places import Place, locate, printable, shown
 from playground.engine.files.text import (
     PDF,
@@ -30,7 +29,7 @@ from playground.engine.files.text import (
     is_utf8,
     named,
 )
-from playground.engine.files.walking import LINKED, UNREAD, Entry, Walk
+from playground.engine.files.walking import LINKED, UNREAD, Entry, Glob, Walk, split_start
 from playground.engine.folders import Folder
 
 MAX_MATCHES = 200

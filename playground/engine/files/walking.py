@@ -1,6 +1,7 @@
 """A walk through folders in the order of their names, which follows no symlink and sees nothing hidden.
 
-What `.gitignore` files leave out of a search. Git itself isn't asked, as a repository can make it run programs.
+It goes by a glob pattern, and by what `.gitignore` files leave out.
+Git itself isn't asked, as a repository can make it run programs.
 """
 
 import os
@@ -9,17 +10,21 @@ import stat
 from collections.abc import Container, Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-from playground.domain.tools import ToolResult
+from playground.domain.tools import ToolError, ToolResult
 from playground.engine.files.job import Job
-from playground.engine.files.patterns import Glob
-from playground.engine.files.places import Place, shown
+from playground.engine.files.places import Place, looks, shown
 from playground.engine.files.text import encoding_of
 from playground.engine.folders import Folder
 
+MAX_ALTERNATIVES = 100
+BRACES = re.compile(r"\{([^{},]*,[^{}]*)\}")
+WILDCARD = re.compile(r"[*?[{]")
 MAX_BYTES = 100_000
 MOST_WILDCARDS = 3
 """A pattern with more could take minutes to match. It is passed over, so the search only looks at more."""
@@ -28,6 +33,81 @@ MAX_DEPTH = 64
 NAMED = 10
 UNREAD = "Unreadable or too deep, so not searched: {}. Give one as `path` to try it."
 LINKED = "Symlinks to folders, so not searched: {}. Give one as `path` to search it."
+
+
+@dataclass(frozen=True)
+class Glob:
+    """Matched one folder at a time, so that a walk enters only the folders that can match."""
+
+    tails: frozenset[tuple[str, ...]]
+    """What is left to match of each alternative."""
+
+    @classmethod
+    def parse(cls, pattern: str) -> "Glob":
+        texts = _expand(looks(pattern))
+        return cls._of({tuple(part for part in text.split("/") if part not in ("", ".")) for text in texts})
+
+    def after(self, name: str) -> "Glob":
+        return self._after_any or self._after(looks(name))
+
+    @cached_property
+    def _after_any(self) -> "Glob | None":
+        """What is left when the name makes no difference, as in most searches."""
+        return self._after("name") if all(tail[0] in ("*", "**") for tail in self.tails if tail) else None
+
+    def _after(self, name: str) -> "Glob":
+        return self._of(
+            {
+                tail if tail[0] == "**" else tail[1:]
+                for tail in self.tails
+                # A name such as [id].tsx is meant as it stands more often than as a set of letters.
+                if tail and (name == tail[0] or fnmatchcase(name, tail[0]))
+            }
+        )
+
+    @property
+    def matches(self) -> bool:
+        return () in self.tails
+
+    @cached_property
+    def goes_deeper(self) -> bool:
+        return any(self.tails)
+
+    def spells_out(self, name: str) -> bool:
+        return name in self._heads
+
+    @cached_property
+    def _heads(self) -> set[str]:
+        return {tail[0] for tail in self.tails if tail}
+
+    @classmethod
+    def _of(cls, tails: set[tuple[str, ...]]) -> "Glob":
+        for tail in list(tails):
+            while tail[:1] == ("**",):  # It may stand for no folder at all.
+                tails.add(tail := tail[1:])
+        return cls(frozenset(tails))
+
+
+def split_start(pattern: str) -> tuple[str, str]:
+    """The folders that a pattern names before its first wildcard, and the rest of it."""
+    pattern = pattern.rstrip("/") or pattern
+    wildcard = WILDCARD.search(pattern)
+    cut = pattern.rfind("/", 0, wildcard.start() if wildcard else None) + 1
+    return pattern[:cut], pattern[cut:]
+
+
+def _expand(pattern: str) -> set[str]:
+    done: set[str] = set()
+    todo = {pattern}
+    while todo:
+        text = todo.pop()
+        if braces := BRACES.search(text):
+            todo |= {text[: braces.start()] + choice + text[braces.end() :] for choice in braces[1].split(",")}
+        else:
+            done.add(text)
+        if len(done) + len(todo) > MAX_ALTERNATIVES:
+            raise ToolError(f"The pattern's braces make over {MAX_ALTERNATIVES} alternatives. Use a simpler pattern.")
+    return done
 
 
 class _Rules:

@@ -16,7 +16,7 @@ from playground.domain.messages import Image
 from playground.domain.states import CallState
 from playground.domain.tools import BUILTIN, PLAYGROUND, ToolError, ToolResult
 from playground.engine import files
-from playground.engine.files.patterns import split_start
+from playground.engine.files.walking import split_start
 from playground.engine.workspace import Workspace, real
 from playground.features.replays.domain import deed_of, within
 from playground.models.calls import ToolCall

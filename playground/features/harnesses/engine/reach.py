@@ -13,8 +13,7 @@ from playground.domain.shapes import text_at
 from playground.domain.tools import ToolError
 from playground.engine.files.budget import Budget
 from playground.engine.files.job import SensitiveFiles
-from playground.engine.files.patterns import Glob
-from playground.engine.files.walking import SKIPPED, Ignored
+from playground.engine.files.walking import SKIPPED, Glob, Ignored
 from playground.engine.folders import Folder
 from playground.engine.workspace import Bounds, Workspace, is_secret_file, real
 from playground.features.harnesses.engine.frames import Facts
