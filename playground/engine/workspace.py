@@ -97,7 +97,8 @@ def is_secret_file(path: str) -> bool:
 def secret_files(folders: list[Path], skips: Callable[[Path], bool], most_entries: int = sys.maxsize) -> Iterator[Path]:
     """Their real paths, each followed by its hard links. A symlink may lead out of the folders."""
     links = HardLinks(folders, skips, most_entries)
-    for number, path in enumerate(filter(is_secret_file, _files(folders, skips, most_entries))):
+    paths = (entry.path for entry in _files(folders, skips, most_entries))
+    for number, path in enumerate(filter(is_secret_file, paths)):
         if number == MOST_SECRET_FILES:
             raise TooManyFiles("The command didn't run: the workspace has too many secret files to hide.")
         if os.path.isfile(path):  # noqa: PTH113, as it never raises
@@ -113,24 +114,31 @@ class HardLinks:
     most_entries: int = sys.maxsize
 
     def of(self, path: Path | str) -> list[str]:
-        return self._names.get(file, []) if (file := _if_linked(path)) else []
+        if not (file := _if_linked(path)):
+            return []
+        return [name for name in self._by_inode.get(file[1], ()) if _if_linked(name) == file]
 
     @cached_property
-    def _names(self) -> dict[tuple[int, int], list[str]]:
+    def _by_inode(self) -> dict[int, list[str]]:
+        """A folder's listing has the inodes, which spares a look at each file. It does not tell devices apart."""
         names = defaultdict(list)
-        for path in _files(self.folders, self.skips, self.most_entries):
-            if file := _if_linked(path):
-                names[file].append(path)
+        for entry in _files(self.folders, self.skips, self.most_entries):
+            with suppress(OSError):
+                names[entry.stat().st_ino if entry.is_symlink() else entry.inode()].append(entry.path)
         return names
 
 
-def _files(folders: list[Path], skips: Callable[[Path], object], room: int) -> Iterator[str]:
-    for top in folders:
-        for folder, inner, names in os.walk(top):
-            inner[:] = [name for name in inner if not skips(Path(folder, name))]
-            if (room := room - len(names) - len(inner)) < 0:
-                raise TooManyFiles("There are too many files to search for those that hold secrets.")
-            yield from (f"{folder}/{name}" for name in names)
+def _files(folders: list[Path], skips: Callable[[Path], object], room: int) -> Iterator[os.DirEntry[str]]:
+    ahead = [str(folder) for folder in folders]
+    while ahead:
+        with suppress(OSError), os.scandir(ahead.pop()) as entries:
+            for entry in entries:
+                if (room := room - 1) < 0:
+                    raise TooManyFiles("There are too many files to search for those that hold secrets.")
+                if not entry.is_dir(follow_symlinks=False):
+                    yield entry
+                elif not skips(Path(entry.path)):
+                    ahead.append(entry.path)
 
 
 def _if_linked(path: Path | str) -> tuple[int, int] | None:

@@ -258,3 +258,15 @@ def test_stop_ends_the_work_on_a_diff(tmp_path, monkeypatch):
     asyncio.run(preview_and_stop())
 
     assert isinstance(outcome[0], OutOfTime)
+
+
+def test_a_hard_link_does_not_make_grep_look_at_every_file_of_the_workspace(use, tmp_path, monkeypatch):
+    fill(tmp_path, {"src/a": "needle", "src/b": "needle", **{f"node_modules/{number}": "" for number in range(5)}})
+    (tmp_path / "node_modules/.env").hardlink_to(tmp_path / "src/a")
+    looked_at, stat = [], os.stat
+    monkeypatch.setattr(os, "stat", lambda path, **options: looked_at.append(str(path)) or stat(path, **options))
+
+    found = use("grep", pattern="needle", path="src")
+
+    assert found.startswith("src/b:1:needle\n[Skipped, as such files usually hold secrets: src/a.")
+    assert {path for path in looked_at if "node_modules/" in path} == {f"{tmp_path}/node_modules/.env"}
