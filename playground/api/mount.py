@@ -6,6 +6,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, JsonResponse
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, HttpError, ValidationError
+from ninja.operation import Operation
 
 from playground.api.conventions import BodyParser, TokenAuth
 from playground.domain.errors import Refusal
@@ -14,10 +15,17 @@ from playground.domain.feature import installed
 DESCRIPTION = "Send `Authorization: Bearer TOKEN`. Make a token with `playground token`, or on the API tokens page."
 
 
+class _Api(NinjaAPI):
+    def get_openapi_operation_id(self, operation: Operation) -> str:
+        """Generated clients name their functions after it, so it goes by the tag. Ninja's would follow the module."""
+        subject = "".join(operation.tags or ()).lower().replace("share links", "shares")
+        return f"playground_api_{subject}_{operation.view_func.__name__}"
+
+
 def api_urls() -> tuple[list[Any], str, str]:
     # Swagger UI would otherwise send our address to an outside validator.
     docs = Swagger(settings={"validatorUrl": None})
-    api = NinjaAPI(
+    api = _Api(
         title="Agent Playground API",
         description=DESCRIPTION,
         urls_namespace="api",

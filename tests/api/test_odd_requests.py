@@ -89,3 +89,13 @@ def test_a_token_ends_with_its_users_account(api):
     User.objects.update(is_active=False)
 
     api.get("agents", 401)
+
+
+def test_an_operations_id_does_not_follow_its_module(client):
+    """Generated clients name their functions after these."""
+    paths = client.get("/api/openapi.json").json()["paths"]
+    ids = [operation["operationId"] for methods in paths.values() for operation in methods.values()]
+    released = ["apps_index", "grants_revoke", "harnesses_create_harness", "shares_create_share", "turns_get_turn"]
+
+    assert {f"playground_api_{name}" for name in released} <= set(ids)
+    assert len(ids) == len(set(ids))
