@@ -66,6 +66,7 @@ LINES: dict[str, Shape] = {
 COMMANDS: dict[str, Shape] = ANY | {
     "a pipeline": repeated("cat a | ", after="wc"),
     "an unfinished pipeline": repeated("a|", after="("),
+    "open backticks": repeated("`>a", '"'),
     "substitutions": nested("$(", ")", "echo "),
     "here-documents": repeated("cat <<E\nE\n"),
     "options": repeated(" -a", "git log"),

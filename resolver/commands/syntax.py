@@ -6,11 +6,11 @@ backtick. So every byte between and inside its tokens is checked, and whatever i
 
 import re
 from collections.abc import Sequence
-from itertools import islice, takewhile
+from itertools import takewhile
 
 from tree_sitter import Node
 
-from resolver.commands.grammar import children_of, parse
+from resolver.commands.grammar import parse
 from resolver.commands.words import Simple, Word, joined
 
 MAX_NESTING = 16
@@ -80,7 +80,7 @@ class Script:
 
     def _children(self, node: Node) -> list[Node]:
         """Its named children, once it is sure that nothing lies between its tokens."""
-        at, children = node.start_byte, list(children_of(node))
+        at, children = node.start_byte, node.children
         for child in children:
             if child.start_byte > at:
                 self._space(at, child.start_byte)
@@ -274,7 +274,7 @@ class Script:
         if kind == "string":
             return self._interpolated(node.start_byte + 1, node.end_byte - 1, node.named_children, in_string=True)
         if kind == "concatenation":
-            parts = list(islice(children_of(node), self._tokens_left))
+            parts = node.children[: self._tokens_left]
             self.is_unclear |= sum(part.end_byte - part.start_byte for part in parts) != node.end_byte - node.start_byte
             return [piece for part in parts for piece in self._pieces(part)]
         if kind in _EXPANSIONS or kind == "simple_expansion":

@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 
 from resolver import describe, describe_tool
-from resolver.commands import may_say, read_command
-from resolver.commands.grammar import parse
+from resolver.commands import grammar, may_say, read_command
 from tests.resolver.scratch import those_that_change
 from tests.resolver.soup import soup
 
@@ -223,11 +222,10 @@ def test_escapes_count_towards_the_limit_of_words():
     assert [list(each) for each in effects] == [[], ["unknown"]]
 
 
-def test_the_grammar_never_sees_a_long_pipeline_and_its_commands_are_still_read():
-    """It would take gigabytes over an error at the end of one."""
-    pipeline = "cat a | " * 600
+@pytest.mark.parametrize("tangle", ["a|" * 2000 + "(", '"' + "`>a" * 2000, "a " + "(&'a" * 2000], ids=["|", "`", "("])
+def test_parsing_stops_before_open_readings_fill_the_memory(tangle, monkeypatch):
+    """Ten times as much of any would take several gigabytes."""
+    monkeypatch.setattr(grammar, "_SECONDS", 5)
 
-    assert str(parse(f"{pipeline}wc".encode()).children[0]).count("(command ") == 501
-    assert (effects(f"{pipeline}xargs rm"), effects(f"{pipeline}wc")) == (effects("cat a | xargs rm"), set())
-    assert effects(f"{pipeline}wc >|1") != set()
-    assert effects(f"cat <<'E'\n{pipeline}\nE") == set()
+    assert grammar.parse(tangle.encode()) is None
+    assert effects("cat a | " * 300 + "xargs rm") == {"deletes"}
