@@ -126,8 +126,8 @@ def still_waiting(call: ToolCall, wanted: WaitsFor, *, kind: str = "") -> ToolCa
     """The call as it is now. Two tabs may answer at once; the lock picks the winner, and the loser is refused here."""
     call = ToolCall.objects.select_related("turn__session").get(pk=call.pk)
     if call.waits_for != wanted:
-        standing = f"waits for {_AWAITED[WaitsFor(call.waits_for)]}" if call.waits_for else f"is {call.state}"
-        raise Conflict(f"This call is not waiting for {_AWAITED[wanted]}: it {standing}.")
+        state = f"waits for {_AWAITED[WaitsFor(call.waits_for)]}" if call.waits_for else f"is {call.state}"
+        raise Conflict(f"This call is not waiting for {_AWAITED[wanted]}: it {state}.")
     if kind and (call.question or {}).get("kind") != kind:
         raise Conflict("This call waits for an answer to another kind of question.")
     return call

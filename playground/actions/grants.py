@@ -60,13 +60,13 @@ def release_waiting_calls(grant: Grant) -> None:
 
 
 def revoke_grant(grant: Grant, *, by: User | None, why: str = "") -> None:
-    standing = Grant.objects.filter(pk=grant.pk, revoked_at=None)
+    unrevoked = Grant.objects.filter(pk=grant.pk, revoked_at=None)
     revocation = {"revoked_at": timezone.now(), "revoked_by": by, "revoked_why": why}
     if grant.turn is None:
-        standing.update(**revocation)
+        unrevoked.update(**revocation)
     else:
         with locked(grant.turn.session_id):
-            if standing.update(**revocation):
+            if unrevoked.update(**revocation):
                 who = by.username if by else ""
                 append_event(grant.turn, EventKind.GRANT_REVOKED, grant=str(grant.pk), tool=grant.tool, by=who, why=why)
     signal_user(grant.user_id, "grants")

@@ -67,20 +67,20 @@ class ConditionAdmin(ReadOnly, admin.ModelAdmin[Condition]):
     fields = ["headline", "detail", "agent", "source", "staff_only", "since"]
 
 
-class Standing(admin.SimpleListFilter):
+class GrantStatus(admin.SimpleListFilter):
     title = parameter_name = "status"
 
     def lookups(self, request: HttpRequest, model_admin: object) -> list[tuple[str, str]]:
-        return [("standing", "Standing"), ("revoked", "Revoked")]
+        return [("active", "Active"), ("revoked", "Revoked")]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Grant]) -> QuerySet[Grant]:
-        return queryset.filter(revoked_at__isnull=self.value() == "standing") if self.value() else queryset
+        return queryset.filter(revoked_at__isnull=self.value() == "active") if self.value() else queryset
 
 
 @admin.register(Grant)
 class Grants(ReadOnly, admin.ModelAdmin[Grant]):
-    list_display = ("label", "tool", "agent", "user", "stands", "created_at")
-    list_filter = [Standing, "user", ("agent", admin.RelatedOnlyFieldListFilter), "source"]
+    list_display = ("label", "tool", "agent", "user", "active", "created_at")
+    list_filter = [GrantStatus, "user", ("agent", admin.RelatedOnlyFieldListFilter), "source"]
     list_select_related = ["agent", "user"]
     search_fields = ["tool_name", "source", "agent__name", "user__username"]
     ordering = ["-created_at"]
@@ -90,8 +90,8 @@ class Grants(ReadOnly, admin.ModelAdmin[Grant]):
     def label(self, grant: Grant) -> str:
         return labelled([grant])[0][1].grant_label
 
-    @admin.display(boolean=True, description="standing")
-    def stands(self, grant: Grant) -> bool:
+    @admin.display(boolean=True)
+    def active(self, grant: Grant) -> bool:
         return grant.revoked_at is None
 
     def uses(self, grant: Grant) -> str:
@@ -100,10 +100,10 @@ class Grants(ReadOnly, admin.ModelAdmin[Grant]):
     @admin.action(description="Revoke the selected grants")
     def revoke(self, request: HttpRequest, grants: QuerySet[Grant]) -> None:
         assert isinstance(request.user, User)
-        standing = list(grants.filter(revoked_at=None))
-        for grant in standing:
+        unrevoked = list(grants.filter(revoked_at=None))
+        for grant in unrevoked:
             revoke_grant(grant, by=request.user, why="Revoked in the admin.")
-        self.message_user(request, f"Revoked {counted(len(standing), 'grant')}.")
+        self.message_user(request, f"Revoked {counted(len(unrevoked), 'grant')}.")
 
 
 @admin.register(AppName)

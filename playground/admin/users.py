@@ -117,7 +117,7 @@ class Shares(ReadOnly, admin.ModelAdmin[Share]):
 
     @admin.action(description="Revoke the selected links")
     def revoke(self, request: HttpRequest, shares: QuerySet[Share]) -> None:
-        standing = list(shares.filter(revoked_at=None))
-        for share in standing:
+        unrevoked = list(shares.filter(revoked_at=None))
+        for share in unrevoked:
             revoke_share(share)
-        self.message_user(request, f"Revoked {counted(len(standing), 'link')}.")
+        self.message_user(request, f"Revoked {counted(len(unrevoked), 'link')}.")

@@ -37,13 +37,13 @@ def summary_size(budget: int) -> int:
     return min(12_000, max(600, budget // 8))
 
 
-def plan_cut(messages: Sequence[Message], standing: Trim, budget: int, quotes: Mapping[int, str]) -> Trim:
-    """Keep the user's words and the latest work. The summary is still the old one. If no cut helps, `standing`."""
+def plan_cut(messages: Sequence[Message], current: Trim, budget: int, quotes: Mapping[int, str]) -> Trim:
+    """Keep the user's words and the latest work. The summary is still the old one. If no cut helps, `current`."""
     asked = max(index for index, message in enumerate(messages) if isinstance(message, UserMessage))
     if size_of([messages[asked]]) > 2 * budget:
-        return standing  # The turn will fail whatever is cut.
+        return current  # The turn will fail whatever is cut.
     free = budget - summary_size(budget) - _WORDING
-    start = _start_of_latest(messages, standing, budget, free - size_of([messages[asked]]))
+    start = _start_of_latest(messages, current, budget, free - size_of([messages[asked]]))
     free -= _least_size(messages[start:])
     sizes = {index: size_of([said]) for index, said in enumerate(messages[:start]) if isinstance(said, UserMessage)}
     sizes |= {index: bytes_in(text) for index, text in quotes.items() if index < start}
@@ -55,17 +55,17 @@ def plan_cut(messages: Sequence[Message], standing: Trim, budget: int, quotes: M
         kept=tuple(sorted(words.keys() - quotes.keys())),
         quotes={index: text for index, text in quotes.items() if index in words},
         clips={index: size for index, size in clips.items() if words[index] < sizes[index]}
-        | {index: size for index, size in standing.clips.items() if index >= start},
-        unseen={index: gone for index, gone in standing.unseen.items() if index >= start or index in words},
+        | {index: size for index, size in current.clips.items() if index >= start},
+        unseen={index: gone for index, gone in current.unseen.items() if index >= start or index in words},
     )
-    growth = summary_size(budget) + _WORDING if standing.summary or drops_work(messages, standing, cut) else 0
-    if size_of(cut.apply(messages)) + growth >= size_of(standing.apply(messages)):
-        return standing
-    return cut.model_copy(update={"summary": standing.summary})
+    growth = summary_size(budget) + _WORDING if current.summary or drops_work(messages, current, cut) else 0
+    if size_of(cut.apply(messages)) + growth >= size_of(current.apply(messages)):
+        return current
+    return cut.model_copy(update={"summary": current.summary})
 
 
-def drops_work(messages: Sequence[Message], standing: Trim, cut: Trim) -> bool:
-    return not all(isinstance(message, UserMessage) for message in messages[standing.dropped : cut.dropped])
+def drops_work(messages: Sequence[Message], current: Trim, cut: Trim) -> bool:
+    return not all(isinstance(message, UserMessage) for message in messages[current.dropped : cut.dropped])
 
 
 def clip_results(messages: Sequence[Message], trim: Trim, budget: int) -> Trim:
@@ -102,11 +102,11 @@ def fewer_pictures(messages: Sequence[Message], trim: Trim) -> Trim:
     return trim
 
 
-def _start_of_latest(messages: Sequence[Message], standing: Trim, budget: int, free: int) -> int:
+def _start_of_latest(messages: Sequence[Message], current: Trim, budget: int, free: int) -> int:
     """No result is ever parted from its call. The last exchange stays unless even its shortest form can't."""
     start, size = len(messages), 0
-    for index in reversed(range(standing.dropped, len(messages))):
-        size += size_of([standing.sent_as(index, messages[index])])
+    for index in reversed(range(current.dropped, len(messages))):
+        size += size_of([current.sent_as(index, messages[index])])
         if isinstance(messages[index], ToolMessage):
             continue
         if start < len(messages):

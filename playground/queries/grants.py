@@ -1,4 +1,4 @@
-"""Gathers the stored facts that the gate needs: the grants and allowances that stand, and the latest setup."""
+"""Gathers the stored facts that the gate needs: the unrevoked grants and allowances, and the latest setup."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -22,7 +22,7 @@ from playground.queries.drafts import Draft
 
 
 def grants_of(user: User) -> QuerySet[Grant]:
-    """Those that still stand, newest first."""
+    """Those that are not revoked, newest first."""
     return Grant.objects.filter(user=user, revoked_at=None).select_related("agent").order_by("-created_at")
 
 
@@ -44,13 +44,13 @@ def change_since(call: ToolCall) -> str:
 
 
 def allowances_of(session_id: UUID) -> QuerySet[Allowance]:
-    """Those that still stand, oldest first."""
+    """Those that are not revoked, oldest first."""
     return Allowance.objects.filter(session=session_id, revoked_at=None).order_by("created_at", "label")
 
 
 def allowance_of(user: User, allowance_id: UUID) -> Allowance:
-    standing = Allowance.objects.filter(pk=allowance_id, session__user=user, revoked_at=None)
-    allowance = standing.select_related("turn").first()
+    unrevoked = Allowance.objects.filter(pk=allowance_id, session__user=user, revoked_at=None)
+    allowance = unrevoked.select_related("turn").first()
     return or_not_found(allowance, "There is no such allowance. It may have been revoked already.")
 
 

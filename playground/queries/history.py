@@ -136,7 +136,7 @@ def _rewound_turns(session_id: UUID) -> QuerySet[Turn, int]:
     return Turn.objects.filter(session=session_id, dropped=Turn.Dropped.REWOUND).values_list("position", flat=True)
 
 
-def standing_trim(session_id: UUID) -> Trim:
+def current_trim(session_id: UUID) -> Trim:
     """The trim of the latest step that was answered, so a request that failed costs none of the history.
 
     A rewind drops steps with their turns, and so undoes their cuts.

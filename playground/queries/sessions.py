@@ -144,13 +144,13 @@ def listed_sessions(user: User) -> QuerySet[Session]:
 def errors_by_session(sessions: Iterable[Session]) -> dict[UUID, list[ErrorEvent]]:
     """The errors of each session, oldest first, less the failures that have been retried."""
     found: dict[UUID, list[ErrorEvent]] = {session.pk: [] for session in sessions}
-    for error in _standing_errors(list(found)):
+    for error in _unretried_errors(list(found)):
         found[error.session_id].append(error)
     return found
 
 
 @prepared
-def _standing_errors(session_ids: list[UUID]) -> QuerySet[ErrorEvent]:
+def _unretried_errors(session_ids: list[UUID]) -> QuerySet[ErrorEvent]:
     notices = Event.objects.filter(session=OuterRef("session"), kind=EventKind.NOTICE, seq__gt=OuterRef("seq"))
     retried = Exists(notices.filter(turn=OuterRef("turn"), data__topic=RETRY))
     return ErrorEvent.objects.filter(session__in=session_ids).exclude(retried, data__source="system").order_by("seq")

@@ -56,7 +56,7 @@ class Item:
     row: CallRow | None = None
     part: Part | None = None
     event: Event | None = None
-    grant_stands: bool = False
+    grant_is_active: bool = False
     retried: bool = False
     deed: str = ""
 
@@ -182,11 +182,11 @@ def _add_notices(views: dict[UUID, TurnView]) -> None:
         else:
             events.append(event)
     given = {event.call_id: event.data["grant"] for event in events if event.call_id}
-    rows, standing = {}, set()
+    rows, active = {}, set()
     if given:
         calls = ToolCall.objects.filter(pk__in=given).select_related("turn").defer(*_UNSHOWN)
         rows = {row.call.pk: row for row in rows_of(calls)}
-        standing = {
+        active = {
             str(pk) for pk in Grant.objects.filter(pk__in=given.values(), revoked_at=None).values_list("pk", flat=True)
         }
     retries = [event for event in events if event.data.get("topic") == RETRY]
@@ -195,7 +195,7 @@ def _add_notices(views: dict[UUID, TurnView]) -> None:
         item = Item(event.kind, f"event-{event.seq}", event.seq, event=event)
         item.retried = event.data.get("source") == "system" and event.seq < last_retry.get(event.turn_id, 0)
         if event.call_id in rows:
-            item.row, item.grant_stands = rows[event.call_id], event.data["grant"] in standing
+            item.row, item.grant_is_active = rows[event.call_id], event.data["grant"] in active
         views[event.turn_id].items.append(item)
 
 

@@ -28,7 +28,7 @@ from playground.web.requests import PageRequest, Routes, done, mode_of, typed_ov
 route = Routes()
 
 
-def trial(request: PageRequest, session: Session) -> dict[str, Any]:
+def build_mode_setup(request: PageRequest, session: Session) -> dict[str, Any]:
     """Build mode tries out the agent's draft, and may lend it the build kit."""
     if mode_of(request) != "build":
         return {}
@@ -40,7 +40,8 @@ def trial(request: PageRequest, session: Session) -> dict[str, Any]:
 def send(request: PageRequest, session_id: UUID) -> HttpResponse:
     session = session_of(request.user, session_id)
     text, key = request.POST.get("text", ""), storable(request.POST.get("key", ""))
-    send_message(session, text, key=key, attachments=_attachments(request, session), **trial(request, session))
+    attachments = _attachments(request, session)
+    send_message(session, text, key=key, attachments=attachments, **build_mode_setup(request, session))
     return done()
 
 
@@ -157,7 +158,7 @@ def rewind(request: PageRequest, turn_id: UUID) -> HttpResponse:
         return render(request, "turns/_rewind.html", {"turn": turn, "effects": effects})
     # Whatever can refuse the message does so before a feature acts on the rewind.
     text = checked_message(request.POST.get("text", ""), may_be_blank=bool(turn.attachments))
-    setup = trial(request, turn.session)
+    setup = build_mode_setup(request, turn.session)
     for hook in installed().before_rewind:
         hook(turn, request.user, request.POST)
     rewind_to(turn, text, **setup)

@@ -96,12 +96,12 @@ def load_run(claim: Claim) -> Run:
 def recheck_access(run: Run) -> None:
     """Staff can deactivate or demote a user while their turn runs."""
     user = run.context.user
-    user.is_active, user.is_staff = next(iter(_standing_of(user.pk)), (False, False))
+    user.is_active, user.is_staff = next(iter(_active_and_staff(user.pk)), (False, False))
     _check_access(user, run.context.config)
 
 
 @prepared
-def _standing_of(user_id: int) -> QuerySet[User, tuple[bool, bool]]:
+def _active_and_staff(user_id: int) -> QuerySet[User, tuple[bool, bool]]:
     return User.objects.filter(pk=user_id).values_list("is_active", "is_staff")
 
 

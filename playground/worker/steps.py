@@ -28,7 +28,7 @@ from playground.domain.text import storable
 from playground.domain.trimming import Learnt, Room, Trim, bytes_in, fixed_size, size_of, without_middle
 from playground.engine.providers import stream_step, window_of
 from playground.models.threads import db
-from playground.queries.history import History, history_of, learnt_of, quotes_in, standing_trim
+from playground.queries.history import History, current_trim, history_of, learnt_of, quotes_in
 from playground.queries.model_keys import endpoint_for
 from playground.toolsets.tool import Tool, prompt_sections
 from playground.worker.calls import assess_request
@@ -71,7 +71,7 @@ async def take_step(run: Run, tools: list[Tool]) -> bool:
 def _groundwork(run: Run) -> tuple[Endpoint, Learnt, History, Trim]:
     """All that a step reads before it asks, in one visit to the database."""
     endpoint, session_id = endpoint_for(run.context.user, run.context.config), run.claim.session_id
-    trim = standing_trim(session_id)
+    trim = current_trim(session_id)
     return endpoint, learnt_of(session_id, endpoint.model), history_of(session_id, dropped=trim.dropped), trim
 
 
@@ -148,24 +148,24 @@ async def _back_off(run: Run, failures: list[ModelBusy]) -> None:
 
 
 async def fit(
-    run: Run, endpoint: Endpoint, bare: StepRequest, history: History, standing: Trim, budget: int | None
+    run: Run, endpoint: Endpoint, bare: StepRequest, history: History, current: Trim, budget: int | None
 ) -> tuple[Trim, str]:
     """The trim to send, with the model's summary in place of older work, and what to tell the user of a new cut."""
     messages = history.messages
-    if budget is None or history.size_with(standing) <= budget:
-        return standing, ""
+    if budget is None or history.size_with(current) <= budget:
+        return current, ""
     quotes = await db(quotes_in, run.claim.session_id, history)
-    cut, size, failure = plan_cut(messages, standing, budget, quotes), summary_size(budget), ""
-    if cut is standing:
-        return await _clipped(run, messages, standing, budget), ""
-    if drops_work(messages, standing, cut) or bytes_in(standing.summary) > size:
+    cut, size, failure = plan_cut(messages, current, budget, quotes), summary_size(budget), ""
+    if cut is current:
+        return await _clipped(run, messages, current, budget), ""
+    if drops_work(messages, current, cut) or bytes_in(current.summary) > size:
         # Up to the model's last message, the history is exactly the last request, which the provider has cached.
         last = max(index for index, message in enumerate(messages) if isinstance(message, AssistantMessage))
         try:
-            summary = await _summarise(run, endpoint, bare, history.until(max(last, cut.dropped)), standing, budget)
+            summary = await _summarise(run, endpoint, bare, history.until(max(last, cut.dropped)), current, budget)
         except ModelError as error:
             failure = error.headline
-            summary = cuts.stand_in(standing.summary, messages[standing.dropped : cut.dropped], size)
+            summary = cuts.stand_in(current.summary, messages[current.dropped : cut.dropped], size)
         cut = cut.model_copy(update={"summary": storable(without_middle(summary, size))})
     return await _clipped(run, messages, cut, budget), cuts.cut_notice(messages, cut, quotes, failure)
 
@@ -178,10 +178,10 @@ async def _clipped(run: Run, messages: list[Message], trim: Trim, budget: int) -
 
 
 async def _summarise(
-    run: Run, endpoint: Endpoint, bare: StepRequest, history: History, standing: Trim, budget: int
+    run: Run, endpoint: Endpoint, bare: StepRequest, history: History, current: Trim, budget: int
 ) -> str:
     failure = ModelError("The model wrote none")
-    for request, trim in _ways_to_ask(bare, history, standing, budget):
+    for request, trim in _ways_to_ask(bare, history, current, budget):
         try:
             answer = await ask(run, endpoint, request, history, trim)
         except ModelBusy:
@@ -196,17 +196,15 @@ async def _summarise(
     raise failure
 
 
-def _ways_to_ask(
-    bare: StepRequest, history: History, standing: Trim, budget: int
-) -> Iterator[tuple[StepRequest, Trim]]:
+def _ways_to_ask(bare: StepRequest, history: History, current: Trim, budget: int) -> Iterator[tuple[StepRequest, Trim]]:
     """First as one more message of the conversation, which the cache serves.
 
     Then as a shortened record with no tools, for a history too long for that, or a model that would rather go on.
     """
-    question, sent = cuts.ask_for_summary(summary_size(budget)), standing.apply(history.messages)
+    question, sent = cuts.ask_for_summary(summary_size(budget)), current.apply(history.messages)
     if size_of(sent) + bytes_in(question) <= budget * _INTO_RESERVE:
         # The tools stay on offer: to withdraw or forbid them would change the start of the prompt.
-        yield bare, standing.model_copy(update={"ask": question})
+        yield bare, current.model_copy(update={"ask": question})
     record = cuts.record_of(sent, budget * 2 // 3)
     yield (
         replace(bare, system=cuts.SUMMARISER, tools=[]),

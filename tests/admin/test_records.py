@@ -74,12 +74,12 @@ def test_not_even_the_owner_can_add_edit_or_delete_a_record(client, owner, waiti
 
 def test_staff_revoke_a_grant_and_the_log_says_who(staff, waiting):
     label = "Always allow running a command for this agent"
-    assert label in staff.get(f"{page_of(Grant)}?status=standing").text
+    assert label in staff.get(f"{page_of(Grant)}?status=active").text
 
     staff.post(page_of(Grant), {"action": "revoke", "_selected_action": Grant.objects.get().pk})
 
     assert Event.objects.get(kind="grant_revoked").data["by"] == "teammate"
-    assert label not in staff.get(f"{page_of(Grant)}?status=standing").text
+    assert label not in staff.get(f"{page_of(Grant)}?status=active").text
     assert label in staff.get(f"{page_of(Grant)}?status=revoked").text
 
 

@@ -71,7 +71,7 @@ def sandbox_works() -> bool:
 
 
 async def has_sandbox() -> bool:
-    """`sandbox_works`, for the event loop: the first answer takes a trial."""
+    """`sandbox_works`, for the event loop: the first answer starts a sandbox to find out."""
     return sandbox_works() if launcher.cache_info().currsize else await asyncio.to_thread(sandbox_works)
 
 

@@ -118,10 +118,10 @@ def launcher() -> Launcher:
     for hardening in HARDENINGS:
         words = (program, "--dev", "/dev", *ISOLATION, *hardening, "--tmpfs", "/dev/shm")
         with suppress(OSError, subprocess.SubprocessError):
-            trial = _try(*words, *Mounts(ExitStack()).words(), "--", "bash", "-c", "true")
-            if trial.returncode == 0:
+            attempt = _try(*words, *Mounts(ExitStack()).words(), "--", "bash", "-c", "true")
+            if attempt.returncode == 0:
                 return Launcher(words, "--ro-bind-fd" in _try(program, "--help").stdout)
-            complaint = trial.stderr.strip()[:300]
+            complaint = attempt.stderr.strip()[:300]
     if start_of(APPARMOR_RULE).strip() == b"1" or "uid map: Permission" in complaint or "RTM_NEWADDR" in complaint:
         return Launcher(fault=APPARMOR_FIX.format(real(Path(program))))
     return Launcher(fault=f"bubblewrap is installed, but can't start a sandbox here: {complaint}")

@@ -39,7 +39,7 @@ class App(Row):
 
 
 class Connection(Row):
-    """One user's standing with one app: their rules, and what we last heard from it on their behalf."""
+    """One user's connection to one app: their rules, and what we last heard from it on their behalf."""
 
     class State(models.TextChoices):
         UNTESTED = "untested", "Not tested"

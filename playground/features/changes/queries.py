@@ -45,7 +45,7 @@ def files_in(rows: Iterable[TurnChanges]) -> list[FileChange]:
     return [change for row in rows for change in load(row.files) if not change.is_folder]
 
 
-def standing_changes(rows: Iterable[TurnChanges]) -> list[FileChange]:
+def net_changes(rows: Iterable[TurnChanges]) -> list[FileChange]:
     """Those of several turns added up, without what has been undone."""
     total = joined([], (change for change in files_in(rows) if not change.undone))
     return with_counts(store(), total) if total else []

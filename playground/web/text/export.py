@@ -60,7 +60,7 @@ class MarkdownExport:
         if entry.kind == EventKind.ERROR:
             source = ", reported by the agent" if data.get("source") == "agent" else ""
             return [f"**Error{source}**", self._fenced(f"{entry.text}\n{entry.detail}", "error")]
-        is_revoked = item and item.kind == EventKind.GRANT_CREATED and not item.grant_stands
+        is_revoked = item and item.kind == EventKind.GRANT_CREATED and not item.grant_is_active
         note = "reported earlier" if entry.kind == EventKind.ERROR_REPEATED else is_revoked and "revoked since"
         trim = view.turn.steps.get(pk=data["step"]).trim if data.get("step") else None
         return [f"*{self._inline(entry.text, note)}*", self._quoted((trim or {}).get("summary", ""))]

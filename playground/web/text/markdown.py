@@ -58,9 +58,9 @@ def markdown_html(text: str) -> str:
     }
     page = _parsed(text, pieces)
     # Only the parser knows what is code or an address. What turned out to be in one is put back as it was.
-    if (in_prose := _standing_in_prose(page, pieces)) != pieces:
+    if (in_prose := _pieces_in_prose(page, pieces)) != pieces:
         page = _parsed(text, pieces := in_prose)
-        in_prose = _standing_in_prose(page, pieces)
+        in_prose = _pieces_in_prose(page, pieces)
     # An image would be fetched unasked, with whatever the model put in its address. A link waits for a click.
     page = _IMAGE.sub(lambda image: f'<a href="{image[1]}">Image: {image[2] or image[1]}</a>', page)
     page = _TASK.sub(lambda box: "☑" if "checked" in box[1] else "☐", page)
@@ -85,11 +85,11 @@ def _parsed(text: str, pieces: dict[int, re.Match[str]]) -> str:
     return page
 
 
-def _standing_in_prose(page: str, pieces: dict[int, re.Match[str]]) -> dict[int, re.Match[str]]:
+def _pieces_in_prose(page: str, pieces: dict[int, re.Match[str]]) -> dict[int, re.Match[str]]:
     """A `<br>` counts only in a table's cell, which has no other way to break a line."""
     inside: list[str] = []
     elsewhere: set[int] = set()
-    standing = {}
+    placed = {}
     for mark in _TAG_OR_PLACE.finditer(page):
         if mark["closes"]:
             inside.pop()
@@ -101,8 +101,8 @@ def _standing_in_prose(page: str, pieces: dict[int, re.Match[str]]) -> dict[int,
         elif found := pieces.get(int(mark[3])):
             if "code" in inside or (found["br"] and "table" not in inside):
                 elsewhere.add(found.start())
-            standing[found.start()] = found
-    return {start: found for start, found in standing.items() if start not in elsewhere}
+            placed[found.start()] = found
+    return {start: found for start, found in placed.items() if start not in elsewhere}
 
 
 def _shown(found: re.Match[str]) -> str:

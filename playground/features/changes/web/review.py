@@ -22,7 +22,7 @@ from playground.features.changes.domain.files import FileChange, Stretch, summar
 from playground.features.changes.engine.diffs import diff_between, patch_of
 from playground.features.changes.engine.store import Store
 from playground.features.changes.models import TurnChanges
-from playground.features.changes.queries import changes_by, files_in, rows_from, rows_in, standing_changes, store
+from playground.features.changes.queries import changes_by, files_in, net_changes, rows_from, rows_in, store
 from playground.features.changes.web.lines import lines_of
 from playground.models.sessions import Session, Turn
 from playground.queries.sessions import call_of, session_of, turn_of
@@ -59,7 +59,7 @@ def _scope(user: User, of: str, pk: UUID) -> Scope:
     turn = turn_of(user, pk) if of == "turn" else None
     session = turn.session if turn else session_of(user, pk)
     rows = list(TurnChanges.objects.filter(turn=turn)) if turn else rows_in(session)
-    return Scope(url, session, turn, files_in(rows) if turn else standing_changes(rows), _beyond(rows))
+    return Scope(url, session, turn, files_in(rows) if turn else net_changes(rows), _beyond(rows))
 
 
 def _beyond(rows: list[TurnChanges]) -> list[str]:
@@ -156,6 +156,6 @@ def undo_for_rewind(turn: Turn, user: User, form: Mapping[str, Any]) -> None:
 @register.simple_tag
 def changes_from(turn: Turn) -> dict[str, Any]:
     rows = rows_from(turn)
-    changes = standing_changes(rows)
+    changes = net_changes(rows)
     stuck = would_be_left(turn, changes) if changes else []
     return {"summary": summary_of(changes), "beyond": _beyond(rows), "stuck": stuck}
