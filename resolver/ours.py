@@ -53,17 +53,13 @@ OWN_TOOLS = table(
     """
 )
 
-# The few of our own that derivation gets wrong. name: (running, done, action)
+# The few of our own that derivation gets wrong. name: (running, done), and the action where it is not `running`
 OWN_WORDING = {
     "ask_user": ("Waiting for your answers", "Asked you some questions", "asking you some questions"),
     "request_input": ("Waiting for your answers", "Asked you some questions", "asking you some questions"),
-    "commit_revision": ("Saving changes", "Saved changes", "saving changes"),
-    "inspect_page_structure": (
-        "Inspecting a page's structure",
-        "Inspected a page's structure",
-        "inspecting a page's structure",
-    ),
-    "test_run": ("Testing the agent", "Tested the agent", "testing the agent"),
+    "commit_revision": ("Saving changes", "Saved changes"),
+    "inspect_page_structure": ("Inspecting a page's structure", "Inspected a page's structure"),
+    "test_run": ("Testing the agent", "Tested the agent"),
 }
 
 # What our tools' words are called on the page. An app's words are left alone.

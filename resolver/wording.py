@@ -134,11 +134,12 @@ def _capital(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
-_BUILTINS = {name: Wording(running, done, running.lower()) for name, (running, done) in BUILTINS.items()}
-_TERMINAL = {
-    name: Wording(running, done, running[0].lower() + running[1:]) for name, (running, done) in TERMINAL_TOOLS.items()
-}
-_OWN = {name: _own(name) for name in OWN_TOOLS}
-_OWN |= {name: Wording(running, done, action) for name, (running, done, action) in OWN_WORDING.items()}
+def _fixed(running: str, done: str, action: str = "") -> Wording:
+    return Wording(running, done, action or running[0].lower() + running[1:])
+
+
+_BUILTINS = {name: _fixed(*words) for name, words in BUILTINS.items()}
+_TERMINAL = {name: _fixed(*words) for name, words in TERMINAL_TOOLS.items()}
+_OWN = {name: _own(name) for name in OWN_TOOLS} | {name: _fixed(*words) for name, words in OWN_WORDING.items()}
 _OWN["request_connection"] = connecting("an app")
 _OUR_SENTENCES = frozenset(text for each in (*_BUILTINS.values(), *_OWN.values()) for text in each[:2])

@@ -29,6 +29,12 @@ STATUSES = {
     CallState.CANCELLED: "Cancelled",
     CallState.UNKNOWN: "Result unknown",
 }
+MARKS: dict[str, str] = {
+    Basis.UNASKED: "ran without asking",
+    Basis.GRANT: "always allowed",
+    Basis.READ_ONLY: "only reads",
+    Basis.ALLOWANCE: "allowed for this session",
+}
 
 
 @dataclass(frozen=True)
@@ -90,15 +96,7 @@ class CallRow:
         """How it came to run, where the reader would not assume it."""
         if self.call.basis == Basis.REPLAY and self.call.data.get("recorded"):
             return "recorded result"
-        if self.call.basis == Basis.UNASKED:
-            return "ran without asking"
-        if self.call.basis == Basis.GRANT:
-            return "always allowed"
-        if self.call.basis == Basis.READ_ONLY:
-            return "only reads"
-        if self.call.basis == Basis.ALLOWANCE:
-            return "allowed for this session"
-        return "edited by you" if self.call.original_input is not None else ""
+        return MARKS.get(self.call.basis, "" if self.call.original_input is None else "edited by you")
 
 
 def rows_of(calls: Iterable[ToolCall]) -> list[CallRow]:

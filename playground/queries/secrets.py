@@ -1,6 +1,5 @@
 """Every secret that the playground holds, so that none leaves in a share or an export."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,6 +11,7 @@ from django.conf import settings
 from playground.domain.feature import installed
 from playground.domain.masking import Masker, is_secret
 from playground.domain.masking.names import what_name_says
+from playground.domain.shapes import json_in
 from playground.models.secrets import Secret, UnreadableSecret
 
 _NOT_SECRET = ("command", "scope", "token_type", "redirect_uris", "grant_types", "response_types")
@@ -22,16 +22,10 @@ def masker() -> Masker:
     values += [value for name, value in os.environ.items() if len(value) >= 8 and is_secret(name, value)]
     for secret in Secret.objects.all():
         with suppress(UnreadableSecret):
-            values += _secrets_in(_parsed(secret.reveal()), "secret")
+            # A row holds one secret, or JSON with several: headers, variables, tokens.
+            several = json_in(text := secret.reveal())
+            values += _secrets_in(several if isinstance(several, dict | list) else text, "secret")
     return Masker(values)
-
-
-def _parsed(text: str) -> Any:
-    """A row holds one secret, or JSON with several: headers, variables, tokens."""
-    with suppress(ValueError):
-        if isinstance(value := json.loads(text), dict | list):
-            return value
-    return text
 
 
 def _secrets_in(value: Any, name: str) -> Iterator[str]:

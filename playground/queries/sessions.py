@@ -1,6 +1,5 @@
 """Sessions, their tabs, turns, calls and errors. They are private: another user's are not found."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -141,16 +140,9 @@ def listed_sessions(user: User) -> QuerySet[Session]:
     return sessions.order_by("-pinned", "-active_at")
 
 
-def errors_by_session(sessions: Iterable[Session]) -> dict[UUID, list[ErrorEvent]]:
-    """The errors of each session, oldest first, less the failures that have been retried."""
-    found: dict[UUID, list[ErrorEvent]] = {session.pk: [] for session in sessions}
-    for error in _unretried_errors(list(found)):
-        found[error.session_id].append(error)
-    return found
-
-
 @prepared
 def _unretried_errors(session_ids: list[UUID]) -> QuerySet[ErrorEvent]:
+    """Oldest first, less the failures that have been retried."""
     notices = Event.objects.filter(session=OuterRef("session"), kind=EventKind.NOTICE, seq__gt=OuterRef("seq"))
     retried = Exists(notices.filter(turn=OuterRef("turn"), data__topic=RETRY))
     return ErrorEvent.objects.filter(session__in=session_ids).exclude(retried, data__source="system").order_by("seq")
@@ -158,12 +150,14 @@ def _unretried_errors(session_ids: list[UUID]) -> QuerySet[ErrorEvent]:
 
 def with_errors(user: User, sessions: list[Session]) -> list[tuple[Tab, list[ErrorEvent]]]:
     """The rows of a list of sessions."""
-    errors = errors_by_session(sessions)
+    errors: dict[UUID, list[ErrorEvent]] = {session.pk: [] for session in sessions}
+    for error in _unretried_errors(list(errors)):
+        errors[error.session_id].append(error)
     return [(tab, errors[tab.session.pk]) for tab in with_status(sessions, waiting_session_ids(user))]
 
 
 def errors_of(session: Session) -> list[ErrorEvent]:
-    return errors_by_session([session])[session.pk]
+    return _unretried_errors([session.pk])
 
 
 def count_with_retried(session: Session) -> int:

@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -33,7 +33,7 @@ def preview(request: PageRequest, turn_id: UUID) -> HttpResponse:
 @route("GET HEAD", "shares/<uuid:share_id>/preview", "share_preview_page")
 def preview_page(request: PageRequest, share_id: UUID) -> HttpResponse:
     """The very page that a visitor will get, for its owner alone."""
-    return _private(_page_of(share_of(request.user, share_id)))
+    return _page_of(share_of(request.user, share_id))
 
 
 @route("POST", "shares/<uuid:share_id>/publish", "share_publish")
@@ -58,18 +58,13 @@ def revoke(request: PageRequest, share_id: UUID) -> HttpResponse:
 def shared(request: HttpRequest, token: str) -> HttpResponse:
     share = share_behind(token)
     if share is None:
-        return _private(HttpResponse(render_to_string("shares/gone.html"), status=404))
+        return HttpResponse(render_to_string("shares/gone.html"), status=404, headers=HEADERS)
     if share.signed_in_only and not request.user.is_authenticated:
-        return _private(redirect_to_login(request.path))
-    return _private(_page_of(share))
+        return HttpResponseRedirect(redirect_to_login(request.path).url, headers=HEADERS)
+    return _page_of(share)
 
 
 def _page_of(share: Share) -> HttpResponse:
     """Rendered without the request, so the page can hold nothing of whoever is signed in."""
-    return HttpResponse(render_to_string(share.snapshot.get("page", "shares/page.html"), {"snapshot": share.snapshot}))
-
-
-def _private(response: HttpResponse) -> HttpResponse:
-    for name, value in HEADERS.items():
-        response[name] = value
-    return response
+    page = render_to_string(share.snapshot.get("page", "shares/page.html"), {"snapshot": share.snapshot})
+    return HttpResponse(page, headers=HEADERS)

@@ -7,6 +7,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from playground.domain.shapes import json_in
 from playground.engine.providers.replies import new_call_id
 
 Chunk = dict[str, Any]
@@ -85,13 +86,7 @@ class CallAssembler:
 
 
 def _is_whole(arguments: str) -> bool:
-    if not arguments.rstrip().endswith("}"):
-        return False
-    try:
-        json.loads(arguments)
-    except ValueError:
-        return False
-    return True
+    return arguments.rstrip().endswith("}") and json_in(arguments) is not None
 
 
 def _paired(text: str) -> str:
@@ -186,7 +181,7 @@ class ChunkMender:
             text, self._half = self._half + text, ""
             if "\ud800" <= text[-1] <= "\udbff":
                 text, self._half = text[:-1], text[-1]
-            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            text = _paired(text)
         if self._deltas and self._deltas[-1].keys() == {field}:
             self._deltas[-1][field] += text
         elif text:

@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator
 import httpx2
 from pydantic_core import from_json
 
+from playground.domain.shapes import json_in
 from playground.domain.steps import ReasoningDelta, TextDelta
 from playground.engine.providers.addresses import Address
 from playground.engine.providers.chat_chunks import ChunkMender
@@ -137,10 +138,7 @@ class ChatStream(ReadAhead):
         if not self._other or self._mender.id or self._partial:
             raise cut_off(self._address)
         text = b"\n".join(self._other).decode("utf-8-sig", errors="replace")
-        try:
-            body = json.loads(text)
-        except ValueError:
-            body = None
+        body = json_in(text)
         if not isinstance(body, dict) or not (body.get("choices") or body.get("error")):
             raise unreadable(self._address, text)
         self._mender.add(body)

@@ -10,6 +10,7 @@ from typing import Any
 import httpx2
 from pydantic_ai.exceptions import ModelHTTPError
 
+from playground.domain.shapes import json_in
 from playground.domain.steps import ContextOverflow, ModelError, StepRequest
 from playground.engine.providers.addresses import Address
 from playground.engine.providers.failures import explain, unreadable
@@ -168,10 +169,7 @@ async def models_at(address: Address) -> list[str]:
 async def _get(wire: Wire, route: str) -> Any:
     headers = {"anthropic-version": "2023-06-01"} if wire.address.provider.protocol == "anthropic" else {}
     response = await wire.send(httpx2.Request("GET", wire.address.url + route, headers=headers))
-    try:
-        body = response.json()
-    except ValueError:
-        body = response.text
+    body = json_in(response.content, response.text)
     if not response.is_success:
         raise ModelHTTPError(response.status_code, "", body)
     return body

@@ -12,6 +12,7 @@ from typing import Any
 
 import httpx2
 
+from playground.domain.shapes import json_in
 from playground.engine.providers.addresses import Address
 from playground.engine.providers.chat_stream import ChatStream
 from playground.engine.providers.failures import redirected
@@ -92,13 +93,11 @@ class Wire(httpx2.AsyncClient):
         self._authorize(request.headers)
         try:
             response = await self._transmit(request, {"follow_redirects": False})
-            if response.status_code in (502, 503, 504):
-                raise ConnectionError
-            return response.json() if response.is_success else None
         except httpx2.RequestError:
             raise ConnectionError from None
-        except ValueError:
-            return None
+        if response.status_code in (502, 503, 504):
+            raise ConnectionError
+        return json_in(response.content) if response.is_success else None
 
     async def _send_chat(self, request: httpx2.Request, options: dict[str, Any]) -> httpx2.Response:
         response = await self._negotiate(request, options)
