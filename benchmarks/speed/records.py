@@ -19,7 +19,7 @@ from django.test import Client  # noqa: E402
 from django.test.utils import CaptureQueriesContext  # noqa: E402
 
 from playground.features.notes.actions.databases import create_database  # noqa: E402
-from playground.features.notes.domain.references import new_id  # noqa: E402
+from playground.features.notes.domain.text import new_id  # noqa: E402
 from playground.features.notes.models import DatabaseRow  # noqa: E402
 from playground.models.calls import ToolCall  # noqa: E402
 from playground.models.events import Event  # noqa: E402

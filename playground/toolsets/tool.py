@@ -1,4 +1,4 @@
-"""What a toolset module offers, and what its tools are given."""
+"""What a toolset module offers, what its tools are given, and how one that is only database code is declared."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from playground.domain.config import AgentConfig, Rule
 from playground.domain.feature import installed
 from playground.domain.gate import Basis
 from playground.domain.overwrites import Seen, SeenSpan, Terms
-from playground.domain.tools import Effect, Outcome, Preview, Question, ToolSpec
+from playground.domain.tools import PLAYGROUND, Effect, Outcome, Preview, Question, Schema, ToolSpec, record
 from playground.engine.workspace import Workspace
 from playground.models.agents import Agent
 from playground.models.calls import ToolCall
@@ -98,3 +98,29 @@ def terms_of(call_id: UUID) -> Terms:
         edited=call.original_input is not None,
         approved=call.basis == Basis.USER,
     )
+
+
+@dataclass(frozen=True)
+class Operation:
+    spec: ToolSpec
+    work: Callable[..., Any]
+    """Takes whom it acts for, then the call's arguments by name."""
+    prepare: Callable[..., Arguments] | None = None
+    """Does a write's long work before a lock is taken, and gives what `work` then takes in place of the arguments."""
+
+    def __call__(self, actor: object, arguments: Arguments) -> Any:
+        # JSON Schema lets 40.0 pass for an integer.
+        whole = {name: int(arguments[name]) for name in ("offset", "seconds") if name in arguments}
+        return self.work(actor, **(arguments | whole))
+
+
+def declare(
+    effect: Effect,
+    about: str,
+    required: Schema,
+    optional: Schema | None = None,
+    name: str = "",
+    prepare: Callable[..., Arguments] | None = None,
+) -> Callable[[Callable[..., Any]], Operation]:
+    schema = record(required, optional, closed=True)
+    return lambda work: Operation(ToolSpec(PLAYGROUND, name or work.__name__, about, schema, effect), work, prepare)

@@ -7,7 +7,7 @@ from playground.domain.messages import ToolMessage, UserMessage
 from playground.domain.steps import Endpoint, StepRequest
 from playground.domain.tools import ToolSpec
 from playground.engine import demo
-from playground.engine.demo.answers import ABILITIES
+from playground.engine.demo import ABILITIES
 from playground.engine.demo.sample import create_sample_workspace
 from playground.engine.providers import stream_step
 

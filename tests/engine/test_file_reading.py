@@ -12,7 +12,7 @@ import pytest
 from playground.domain import diffs
 from playground.domain.tools import ToolError
 from playground.engine import files
-from playground.engine.files.budget import OutOfTime
+from playground.engine.files.job import OutOfTime
 from playground.engine.workspace import Workspace
 
 

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from playground.engine import files
-from playground.engine.files import budget, reading
+from playground.engine.files import job, reading
 from playground.engine.workspace import Workspace
 
 
@@ -20,7 +20,7 @@ def test_the_total_counts_from_the_start_whatever_the_offset(tmp_path, ending):
 
 
 def test_a_total_that_was_not_counted_to_the_end_says_so(tmp_path, monkeypatch):
-    monkeypatch.setattr(budget, "MAX_COUNTED", 10)
+    monkeypatch.setattr(job, "MAX_COUNTED", 10)
     monkeypatch.setattr(reading, "BLOCK", 2)
     (tmp_path / "a").write_text("x\n" * 500)
 

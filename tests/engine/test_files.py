@@ -6,7 +6,7 @@ import pytest
 from playground.domain.errors import Conflict
 from playground.domain.tools import ToolError
 from playground.engine import files
-from playground.engine.files import budget
+from playground.engine.files import job
 from playground.engine.folders import Folder
 from playground.engine.uploads import save_upload
 from playground.engine.workspace import Workspace
@@ -99,7 +99,7 @@ def test_a_cap_that_bites_leads_to_the_rest(space):
 
 
 def test_a_catastrophic_pattern_is_ended(space, monkeypatch):
-    monkeypatch.setattr(budget, "SECONDS", 0.5)
+    monkeypatch.setattr(job, "SECONDS", 0.5)
     (space.root / "a").write_text("a" * 80 + "!")
     with pytest.raises(ToolError, match="time limit"):
         use(space, "grep", pattern="(a+)+$")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from playground.engine.demo.answers import ABILITIES
+from playground.engine.demo import ABILITIES
 from playground.engine.demo.sample import create_sample_workspace
 
 

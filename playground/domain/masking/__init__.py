@@ -10,12 +10,10 @@ from urllib.parse import quote
 
 import regex
 
-from playground.domain.masking.columns import columns_in
-from playground.domain.masking.labels import labelled_in
+from playground.domain.masking.labels import columns_in, labelled_in
 from playground.domain.masking.names import what_name_says
-from playground.domain.masking.private_keys import private_keys_in
 from playground.domain.masking.scanning import MASK, Span, long_words, matches
-from playground.domain.masking.shapes import keys_in, placed_in
+from playground.domain.masking.shapes import keys_in, placed_in, private_keys_in
 from playground.domain.masking.values import is_made_up, is_secret
 from playground.domain.text import without_escapes
 

@@ -1,12 +1,16 @@
-"""Finds names that introduce a value as secret, in settings, code, commands and prose."""
+"""Finds values that a name introduces as secret: in settings, code, commands and prose, or below a header.
+
+A header may be in CSV, Markdown, a list of rows, or what a database prints.
+"""
 
 from collections.abc import Iterator
+from functools import cache
 
 import regex
 
 from playground.domain.masking.names import STEMS, Says, what_name_says
-from playground.domain.masking.scanning import Span, matches
-from playground.domain.masking.values import PROSE, Label, secret_after
+from playground.domain.masking.scanning import Span, looks_random, matches
+from playground.domain.masking.values import PROSE, Label, is_made_up, is_secret, secret_after
 
 _LINE_NUMBER = r"(?:\ {0,8}\d{1,7}\t)?"
 _LABEL = regex.compile(
@@ -85,3 +89,72 @@ def _introduces(name: str, joint: str, before: str) -> bool:
         is_mentioned = name.startswith("-") and before.rstrip().rpartition(" ")[2].lower() in PROSE
         return not is_mentioned and name.lower() != "pass"
     return True
+
+
+_WIDEST = 4_000
+_REST_OF_HEADER = regex.compile(
+    r"""(?i)\L<stems>[\w ."'`*/#?()\t,;|│┃║-]{0,2000}+(?:(?P<end>\\r\\n|\\n|\], ?\[|\r(?![\r\n]))|\r*(?P<end>\n))?""",
+    stems=STEMS,
+)
+_SEPARATORS = ("[|│┃║]", ",", ";", r"\t", " {2,}+")
+_MARGIN = regex.compile(r"[^\s:]{1,200}:\d{1,7}:| {0,8}\d{1,7}[\t→:]|[+-]")  # of a search, a listing, a diff
+_CAPTION = regex.compile(r"[^\w(]*+(?:[\w./#-]++[ ()?]*+){0,4}+\W*+")
+_CODE = regex.compile(r"^[+-]?+(?: *\d+[\t→])?+(?:\s[^|│┃║]*[,;]|\s{4}[^|│┃║]*$)|[(\[{][^()\[\]{}]*+$|:  |  # ")
+"""An indented line with no bars, an open bracket, a setting, or a comment."""
+_VALUE = regex.compile(r"""(?s) *+(?:(?P<mark>["'`]|\*\*)(?P<value>.*)(?P=mark)|(?P<value>.*\S))""")
+
+
+def columns_in(text: str) -> Iterator[Span]:
+    covered = 0
+    for found in matches(_REST_OF_HEADER, text):
+        if found.start() < covered or not (end := found["end"]):
+            continue
+        *above, line = text[max(covered, found.start() - _WIDEST) : found.start("end")].rsplit(end, 3)
+        separator = next((each for each in _SEPARATORS if regex.search(each, line.strip())), "")
+        if not separator or ("]" not in end and _CODE.search(line)):
+            continue
+        rows = _row(separator, end, bool(_MARGIN.match(line)))
+        if not (names := _header(line, above, rows)):
+            continue
+        is_loose = f"{separator} " in line and "]" not in end and bool(regex.search(r"\w \w", line))  # as prose is
+        is_after_gap = False
+        for row in matches(rows, text, found.end()):
+            cells, heads = row.spans("cell"), iter(names.values())
+            fits = len(cells) == len(names)
+            if not fits and regex.search(r"\w", row[0]) and (is_after_gap or len(cells) == 1):
+                break
+            if is_after_gap and _header(row[0].removesuffix(end), [], rows):
+                break
+            if separator == _SEPARATORS[-1] and not fits:  # An empty cell is only more spaces.
+                heads, fits = (names.get(start - row.start(), "") for start, _ in cells), True
+            for name, span in zip(heads, cells, strict=False):
+                cell = _VALUE.match(text, *span) if name else None
+                if cell and _is_secret(name, cell["value"], fits and not is_loose):
+                    yield cell.span("value")
+            covered, is_after_gap = row.end(), not row[0].strip()
+
+
+@cache
+def _row(separator: str, end: str, has_margin: bool) -> regex.Pattern[str]:
+    end, margin = regex.escape(end), f"(?:{_MARGIN.pattern})?+" * has_margin
+    cell = rf"""(?P<cell>(?: ?"(?:[^"]|""){{0,{_WIDEST}}}+"(?!\w))?+(?:(?!{separator}|{end})[^\r\n])*+)"""
+    return regex.compile(rf"{margin}{cell}(?:{separator}{cell})*+(?:\r*{end}|[\r\n]|\Z)")
+
+
+def _header(line: str, above: list[str], rows: regex.Pattern[str]) -> dict[int, str]:
+    """Each column's name by where it starts, or "" if it names no secret. Nothing for prose, or a row below others."""
+    last = next((each for each in reversed(above) if not regex.fullmatch(r"[ |:+=-]+\r?", each)), "")
+    before, cells = (next(rows.finditer(each)).captures("cell") for each in (last, line))
+    is_row, is_table = (sum(any(map(str.isalnum, cell)) for cell in each) > 1 for each in (before, cells))
+    if not is_table or (is_row and len(before) == len(cells) and not last.rstrip().endswith(":")):
+        return {}
+    names = [cell.strip(" \"'`*")[-40:] for cell in cells]
+    names = [name if what_name_says(name) and _CAPTION.fullmatch(name) else "" for name in names]
+    starts = next(rows.finditer(line)).starts("cell")
+    return dict(zip(starts, names, strict=True)) if any(names) and all(map(_CAPTION.fullmatch, cells[1:])) else {}
+
+
+def _is_secret(name: str, value: str, is_sure: bool) -> bool:
+    """A column "pass" may count tests."""
+    is_word = is_sure and (what_name_says(name) == Says.PASSWORD or any(map(str.isalpha, value[:200])))
+    return (is_word or is_made_up(value) or looks_random(value)) and is_secret(name, value)

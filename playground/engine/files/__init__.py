@@ -9,10 +9,8 @@ from typing import Any, TypeVar
 
 from playground.domain.overwrites import Seen, Terms
 from playground.domain.tools import Preview, ToolError, ToolResult
-from playground.engine.files import budget as budgets
-from playground.engine.files.budget import Budget
 from playground.engine.files.changes import Change
-from playground.engine.files.job import Job, Planned
+from playground.engine.files.job import Budget, Job, Planned
 from playground.engine.files.places import MAX_PATH, locate, printable
 from playground.engine.files.reading import read
 from playground.engine.files.searching import glob, grep, ls
@@ -98,7 +96,7 @@ def _known(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
 async def _in_thread(work: Callable[[Budget], T]) -> T:
     loop = asyncio.get_running_loop()
     budget = Budget()
-    timer = loop.call_later(budgets.SECONDS, budget.end)
+    timer = loop.call_later(budget.seconds, budget.end)
     try:
         return await loop.run_in_executor(_threads, work, budget)
     finally:

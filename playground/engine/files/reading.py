@@ -17,8 +17,7 @@ from playground.domain.messages import Image
 from playground.domain.overwrites import SeenSpan, digest
 from playground.domain.text import break_before, storable
 from playground.domain.tools import ToolError, ToolResult
-from playground.engine.files.budget import MAX_CHARACTERS, SECONDS, Budget
-from playground.engine.files.job import Job
+from playground.engine.files.job import MAX_CHARACTERS, SECONDS, Budget, Job
 from playground.engine.files.places import Place
 from playground.engine.files.text import PDF, SAMPLE_BYTES, encoding_of
 

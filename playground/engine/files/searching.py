@@ -16,8 +16,7 @@ from typing import Any, BinaryIO, TextIO
 from playground.domain.attachments import OPAQUE, media_type_of
 from playground.domain.text import break_before, storable
 from playground.domain.tools import ToolError, ToolResult
-from playground.engine.files.budget import SECONDS, Budget, page
-from playground.engine.files.job import Job
+from playground.engine.files.job import SECONDS, Budget, Job, page
 from playground.engine.files.places import Place, locate, printable, shown
 from playground.engine.files.text import (
     PDF,

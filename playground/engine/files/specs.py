@@ -1,8 +1,8 @@
 """What the model is told about each file tool, caps included."""
 
 from playground.domain.tools import BUILTIN, Effect, Schema, ToolSpec, flag, integer, record, string
-from playground.engine.files.budget import MAX_CHARACTERS, SECONDS
 from playground.engine.files.changes import MAX_BYTES
+from playground.engine.files.job import MAX_CHARACTERS, SECONDS
 from playground.engine.files.reading import MAX_LINES
 from playground.engine.files.searching import BLOCK, MAX_ENTRIES, MAX_LINE, MAX_MATCHES
 from playground.engine.files.walking import MAX_DEPTH, SKIPPED

@@ -8,9 +8,8 @@ from playground.domain.diffs import LINE, shared_ends
 from playground.domain.overwrites import SeenSpan, digest
 from playground.domain.text import UNSTORABLE, counted, with_line_feeds
 from playground.domain.tools import ToolError
-from playground.engine.files.budget import Budget
 from playground.engine.files.changes import MAX_BYTES, Change, Original, encoded, require_faithful
-from playground.engine.files.job import Job
+from playground.engine.files.job import Budget, Job
 from playground.engine.files.places import Place
 from playground.engine.files.text import LINE_END, UTF8, Encoding, named, usual_line_end
 

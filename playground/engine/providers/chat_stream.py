@@ -14,7 +14,7 @@ from playground.domain.steps import ReasoningDelta, TextDelta
 from playground.engine.providers.addresses import Address
 from playground.engine.providers.chat_chunks import ChunkMender
 from playground.engine.providers.failures import cut_off, stalled, unreadable
-from playground.engine.providers.joining import ReadAhead
+from playground.engine.providers.pacing import ReadAhead
 
 LINGER_SECONDS = 0.25
 """How long to wait, after [DONE], for the response to end, so that its connection can be used again."""

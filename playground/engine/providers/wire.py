@@ -17,8 +17,7 @@ from playground.engine.providers.addresses import Address
 from playground.engine.providers.chat_stream import ChatStream
 from playground.engine.providers.failures import redirected
 from playground.engine.providers.fallbacks import Workaround, workaround_for
-from playground.engine.providers.joining import JoinedStream
-from playground.engine.providers.pacing import PacedNetwork
+from playground.engine.providers.pacing import JoinedStream, PacedNetwork
 
 DEFAULT_PATIENCE = 300.0
 """Seconds of silence before a reply counts as stalled. A local model can take minutes over a long prompt."""

@@ -21,8 +21,7 @@ from playground.features.triggers.domain.webhooks import MOST_EVENTS, marked_as_
 from playground.features.triggers.models import Delivery, Trigger
 from playground.features.triggers.queries import deliveries_of, triggers_of
 from playground.models.agents import Agent
-from playground.toolsets.declaring import Operation, declare
-from playground.toolsets.tool import TurnContext
+from playground.toolsets.tool import Operation, TurnContext, declare
 
 SHOWN_CHARS = 500
 SCHEDULE, SUBSCRIPTION = Trigger.Kind.SCHEDULE.value, Trigger.Kind.SUBSCRIPTION.value

@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from playground.domain.messages import UserMessage
 from playground.domain.steps import ModelError
 from playground.engine.providers import pacing
-from playground.engine.providers.joining import joined
+from playground.engine.providers.pacing import joined
 from tests.engine.providers.asking import CHAT, MODELS, collect, items, stream
 from tests.engine.providers.test_think_tag import shown
 

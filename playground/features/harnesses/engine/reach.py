@@ -11,8 +11,7 @@ from urllib.parse import unquote
 from playground.domain.secret_files import holds_secrets
 from playground.domain.shapes import text_at
 from playground.domain.tools import ToolError
-from playground.engine.files.budget import Budget
-from playground.engine.files.job import SensitiveFiles
+from playground.engine.files.job import Budget, SensitiveFiles
 from playground.engine.files.walking import SKIPPED, Glob, Ignored
 from playground.engine.folders import Folder
 from playground.engine.workspace import Bounds, Workspace, is_secret_file, real

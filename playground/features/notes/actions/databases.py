@@ -12,8 +12,7 @@ from playground.features.notes.actions.properties import create_property
 from playground.features.notes.actions.writing import index_rows, next_position, touch, writing
 from playground.features.notes.domain.coercion import changed_cells
 from playground.features.notes.domain.properties import ONE_OPTION, find_column
-from playground.features.notes.domain.references import new_id
-from playground.features.notes.domain.text import fold, label, quoted
+from playground.features.notes.domain.text import fold, label, new_id, quoted
 from playground.features.notes.models import DatabaseRow, DatabaseView, Note, NoteSearchEntry
 from playground.features.notes.queries.contents import columns_of
 from playground.features.notes.queries.finding import database_of, row_of, view_of, views_of

@@ -10,8 +10,7 @@ from playground.domain.errors import Conflict, Invalid, TooLarge
 from playground.domain.text import fingerprint
 from playground.features.notes.actions.writing import save_note, touch, writing
 from playground.features.notes.domain.blocks import BLOCK_LIMIT, PAGE_LIMIT, Chart, Checklist, Content, changed_block
-from playground.features.notes.domain.references import new_id
-from playground.features.notes.domain.text import TITLE_LIMIT, clean, fold, label, quoted
+from playground.features.notes.domain.text import TITLE_LIMIT, clean, fold, label, new_id, quoted
 from playground.features.notes.domain.writing import markdown_of
 from playground.features.notes.models import Block, Note
 from playground.features.notes.queries.contents import blocks_in, chart_sources

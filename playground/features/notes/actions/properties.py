@@ -14,9 +14,8 @@ from playground.domain.text import counted
 from playground.features.notes.actions.writing import index_all_rows, is_untouched, next_position, save_note, writing
 from playground.features.notes.domain.coercion import find_option
 from playground.features.notes.domain.properties import DEFAULT_STATUSES, PROPERTY_LIMIT, Column, find_column
-from playground.features.notes.domain.references import Unfit, new_id
 from playground.features.notes.domain.schema import converted, retyped, with_options, with_renamed_options
-from playground.features.notes.domain.text import fold, label, quoted
+from playground.features.notes.domain.text import Unfit, fold, label, new_id, quoted
 from playground.features.notes.models import DatabaseRow, Note, Property
 from playground.features.notes.queries.contents import columns_of
 from playground.features.notes.queries.finding import database_of

@@ -7,7 +7,7 @@ from playground.features.notes.actions.databases import check_view_fits
 from playground.features.notes.actions.pages import DEPTH_LIMIT, renumber, save_page
 from playground.features.notes.actions.properties import check_property_fits
 from playground.features.notes.actions.writing import index_all_rows, index_rows, save_note, touch, writing
-from playground.features.notes.domain.references import new_id
+from playground.features.notes.domain.text import new_id
 from playground.features.notes.models import Block, DatabaseRow, DatabaseView, Note, Property
 from playground.features.notes.queries.finding import ancestors_of, batches, levels_under, note_of
 from playground.features.notes.queries.trash import Item, bins_of, trashed_item

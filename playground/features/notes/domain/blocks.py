@@ -6,8 +6,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from playground.domain.errors import Invalid
-from playground.features.notes.domain.references import Unfit
-from playground.features.notes.domain.text import clean, clip, one_line, quoted
+from playground.features.notes.domain.text import Unfit, clean, clip, one_line, quoted
 
 PAGE_LIMIT = 500_000
 """Characters in all the blocks of one page."""

@@ -12,8 +12,7 @@ from urllib.parse import urlsplit
 from playground.domain.errors import Invalid, Refusal
 from playground.domain.shapes import json_in
 from playground.features.notes.domain.properties import CELL_LIMIT, ONE_OPTION, SHAPES, Cells, Column, find_column
-from playground.features.notes.domain.references import Hinted, Missing, Unfit, call
-from playground.features.notes.domain.text import clean, clip, fold, quoted
+from playground.features.notes.domain.text import Hinted, Missing, Unfit, call, clean, clip, fold, quoted
 
 MONTHS = [
     *("january", "february", "march", "april", "may", "june"),

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from playground.features.notes.domain.references import Missing, call
-from playground.features.notes.domain.text import fold, quoted
+from playground.features.notes.domain.text import Missing, call, fold, quoted
 
 PROPERTY_LIMIT = 50
 OPTION_LIMIT = 200

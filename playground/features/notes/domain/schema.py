@@ -8,8 +8,7 @@ from typing import Any
 from playground.domain.errors import Invalid, Refusal
 from playground.features.notes.domain.coercion import coerce, find_option
 from playground.features.notes.domain.properties import OPTION_LIMIT, SHAPES, WITH_OPTIONS, Column
-from playground.features.notes.domain.references import new_id
-from playground.features.notes.domain.text import fold, label, quoted
+from playground.features.notes.domain.text import fold, label, new_id, quoted
 
 
 def retyped(column: Column, kind: str) -> Column:

@@ -11,8 +11,7 @@ from playground.domain.errors import Invalid, Refusal
 from playground.features.notes.domain.blocks import Chart
 from playground.features.notes.domain.charts import Series, series_of
 from playground.features.notes.domain.properties import NUMERIC, Column, find_column
-from playground.features.notes.domain.references import Missing
-from playground.features.notes.domain.text import quoted
+from playground.features.notes.domain.text import Missing, quoted
 from playground.features.notes.domain.writing import document_of
 from playground.features.notes.models import Block, DatabaseRow, DatabaseView, Note
 from playground.features.notes.queries.finding import database_of, notes_of

@@ -3,8 +3,7 @@
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, QuerySet
 
-from playground.features.notes.domain.references import PREFIXES, Missing, Trashed, call, kind_of
-from playground.features.notes.domain.text import clip, fold, quoted
+from playground.features.notes.domain.text import PREFIXES, Missing, Trashed, call, clip, fold, kind_of, quoted
 from playground.features.notes.models import Block, DatabaseRow, DatabaseView, Note
 
 ANY = "page or database"

@@ -9,8 +9,7 @@ from django.db.models import F, QuerySet
 
 from playground.domain.errors import NotFound
 from playground.features.notes.domain.properties import row_title
-from playground.features.notes.domain.references import kind_of
-from playground.features.notes.domain.text import clip, fold, one_line
+from playground.features.notes.domain.text import clip, fold, kind_of, one_line
 from playground.features.notes.domain.writing import markdown_of
 from playground.features.notes.models import Block, DatabaseRow, DatabaseView, Note, Property
 from playground.features.notes.queries.contents import columns_of

@@ -4,8 +4,7 @@ from playground.domain.tools import Effect, Preview, ToolResult
 from playground.features.notes.tools import databases, finding, pages, rows
 from playground.features.notes.tools.running import preview, run
 from playground.models.threads import db
-from playground.toolsets.declaring import Operation
-from playground.toolsets.tool import Arguments, RunningCall, Tool, TurnContext, seen_in, terms_of
+from playground.toolsets.tool import Arguments, Operation, RunningCall, Tool, TurnContext, seen_in, terms_of
 
 TOOLS = {
     value.spec.name: value

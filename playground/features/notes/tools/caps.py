@@ -4,8 +4,7 @@ import json
 from typing import Any
 
 from playground.domain.errors import Invalid
-from playground.features.notes.domain.references import call
-from playground.features.notes.domain.text import clip
+from playground.features.notes.domain.text import call, clip
 
 SEARCH_CAP = 5
 LIST_CAP = 40

@@ -14,8 +14,7 @@ from playground.domain.tools import Effect, array, choice, flag, record, string
 from playground.features.notes.actions import databases, pages
 from playground.features.notes.actions import properties as shaping
 from playground.features.notes.domain.properties import DEFAULT_STATUSES, SHAPES, WITH_OPTIONS, Column, find_column
-from playground.features.notes.domain.references import call
-from playground.features.notes.domain.text import quoted
+from playground.features.notes.domain.text import call, quoted
 from playground.features.notes.models import DatabaseView, Note
 from playground.features.notes.queries.contents import columns_of, link_to, rows_in, rows_of
 from playground.features.notes.queries.finding import database_of, reader_of, view_of, views_of
@@ -23,7 +22,7 @@ from playground.features.notes.tools.caps import LIST_CAP, extent, size
 from playground.features.notes.tools.rows import PROPERTY, brief_row
 from playground.features.notes.tools.running import DATABASE, PARENT, Change, Report, skip
 from playground.features.notes.tools.showing import database_text, place_text, row_spans, text_span, view_text
-from playground.toolsets.declaring import declare
+from playground.toolsets.tool import declare
 
 OPTIONS_BUDGET = 12_000
 """Characters for the options of all of a database's properties together."""

@@ -9,8 +9,7 @@ from django.contrib.auth.models import User
 from playground.domain.errors import Invalid
 from playground.domain.text import counted
 from playground.domain.tools import Effect, string
-from playground.features.notes.domain.references import call
-from playground.features.notes.domain.text import clean, clip, one_line
+from playground.features.notes.domain.text import call, clean, clip, one_line
 from playground.features.notes.domain.writing import markdown_of
 from playground.features.notes.queries.contents import blocks_in, chart_series, link_to
 from playground.features.notes.queries.finding import block_of, children_of, notes_of, page_of, path_of, reader_of
@@ -18,7 +17,7 @@ from playground.features.notes.queries.search import Hit, search, terms_of
 from playground.features.notes.tools.caps import LIST_CAP, OUTLINE_CAP, SEARCH_CAP, TEXT_CAP, extent, window
 from playground.features.notes.tools.running import PAGE, Report, skip
 from playground.features.notes.tools.showing import block_span, block_text, glimpse, page_spans, within
-from playground.toolsets.declaring import declare
+from playground.toolsets.tool import declare
 
 
 @declare(

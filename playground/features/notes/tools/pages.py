@@ -11,8 +11,7 @@ from playground.domain.tools import Effect, array, choice, flag, integer, record
 from playground.features.notes.actions import pages, trash
 from playground.features.notes.domain.blocks import FIELDS, PAGE_LIMIT, ChartStyle, Content, Measure, Tone, parse_block
 from playground.features.notes.domain.reading import blocks_of
-from playground.features.notes.domain.references import call, explained
-from playground.features.notes.domain.text import quoted
+from playground.features.notes.domain.text import call, explained, quoted
 from playground.features.notes.domain.writing import markdown_of
 from playground.features.notes.models import Block, Note
 from playground.features.notes.queries.contents import blocks_in, link_to
@@ -20,7 +19,7 @@ from playground.features.notes.queries.finding import block_of, note_of, page_of
 from playground.features.notes.tools.caps import OUTLINE_CAP
 from playground.features.notes.tools.running import PAGE, PARENT, TO_TRASH, Change, Report
 from playground.features.notes.tools.showing import block_span, page_text, place_text
-from playground.toolsets.declaring import declare
+from playground.toolsets.tool import declare
 
 BLOCK = string("The block's id, from inspect_page_structure.")
 TYPE = {"type": choice(FIELDS, "The type of block.")}

@@ -11,15 +11,14 @@ from playground.domain.errors import Invalid
 from playground.domain.tools import Effect, array, string
 from playground.features.notes.actions import databases
 from playground.features.notes.domain.properties import SHAPES, Column, find_column, row_title
-from playground.features.notes.domain.references import call
-from playground.features.notes.domain.text import clip
+from playground.features.notes.domain.text import call, clip
 from playground.features.notes.models import DatabaseRow
 from playground.features.notes.queries.contents import columns_of, link_to_row
 from playground.features.notes.queries.finding import database_of, row_of
 from playground.features.notes.tools.caps import TEXT_CAP, abridged, window
 from playground.features.notes.tools.running import DATABASE, TO_TRASH, Change, Report, skip
 from playground.features.notes.tools.showing import cell_span, row_text, within
-from playground.toolsets.declaring import declare
+from playground.toolsets.tool import declare
 
 ROW_BUDGET = 600
 

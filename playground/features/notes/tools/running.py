@@ -14,8 +14,8 @@ from playground.domain.errors import Refusal
 from playground.domain.overwrites import ONLY_ADDS, Seen, SeenSpan, Terms, changed_lines, digest
 from playground.domain.tools import Effect, Preview, Schema, ToolError, ToolResult, integer, string
 from playground.features.notes.actions.writing import writing
-from playground.features.notes.domain.references import explained
-from playground.toolsets.declaring import Operation
+from playground.features.notes.domain.text import explained
+from playground.toolsets.tool import Operation
 
 
 @dataclass(frozen=True)

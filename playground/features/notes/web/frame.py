@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from playground.features.notes.domain.references import Trashed
+from playground.features.notes.domain.text import Trashed
 from playground.features.notes.models import Note
 from playground.features.notes.queries.finding import ancestors_of, children_of
 from playground.web.requests import PageRequest

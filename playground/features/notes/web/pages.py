@@ -11,8 +11,7 @@ from playground.domain.clashes import merged
 from playground.features.notes.actions import pages, trash
 from playground.features.notes.actions.databases import create_database
 from playground.features.notes.actions.writing import writing
-from playground.features.notes.domain.references import Trashed
-from playground.features.notes.domain.text import clean
+from playground.features.notes.domain.text import Trashed, clean
 from playground.features.notes.domain.writing import csv_of, escaped
 from playground.features.notes.models import Note
 from playground.features.notes.queries.contents import blocks_in, columns_of, link_to, markdown_in, rows_in, rows_of

@@ -16,8 +16,7 @@ from playground.models.agents import Agent, Revision
 from playground.models.calls import ToolCall
 from playground.models.threads import db
 from playground.queries.agents import agent_of
-from playground.toolsets.declaring import Operation
-from playground.toolsets.tool import Arguments, RunningCall, Tool, TurnContext
+from playground.toolsets.tool import Arguments, Operation, RunningCall, Tool, TurnContext
 
 STALE = (
     "The agent's setup changed after this call was shown to the user, so nothing was done. "

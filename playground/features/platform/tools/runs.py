@@ -23,8 +23,7 @@ from playground.models.events import Event
 from playground.models.sessions import Turn
 from playground.queries.rows import row_of
 from playground.queries.transcript import TurnView, views_of
-from playground.toolsets.declaring import declare
-from playground.toolsets.tool import Arguments, TurnContext
+from playground.toolsets.tool import Arguments, TurnContext, declare
 
 GREETING = "Say in a sentence or two what you can help with."
 SECONDS = 300

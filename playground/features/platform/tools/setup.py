@@ -15,8 +15,7 @@ from playground.features.platform.tools.results import OFFSET, PAGED, listing, m
 from playground.models.agents import Agent
 from playground.queries.agents import check_setup, toolsets
 from playground.queries.drafts import diff_between
-from playground.toolsets.declaring import declare
-from playground.toolsets.tool import TurnContext
+from playground.toolsets.tool import TurnContext, declare
 
 INSTRUCTION_CHARS = 30_000
 _NULL = {"type": "null"}
