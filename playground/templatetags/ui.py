@@ -7,10 +7,13 @@ from typing import Any
 from zipfile import ZipFile
 
 from django import template
+from django.conf import settings
+from django.templatetags.static import static
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from playground.domain.text import counted, indented_json, without_escapes
+from playground.web.proof import PROOF_COOKIE
 from playground.web.text.rendering import render_markdown, render_message
 from resolver import make_visible
 
@@ -31,6 +34,12 @@ def icon(name: str) -> SafeString:
     """A decorative Lucide icon. Its stroke and size come from the `icon` class, which keeps rows small."""
     shapes = " ".join(_drawings()[name].decode().partition(">")[2].split()).replace("> <", "><").strip()
     return mark_safe(f'<svg class="icon" viewBox="0 0 24 24" aria-hidden="true">{shapes}')
+
+
+@register.simple_tag
+def proof_script() -> SafeString:
+    markup = '<meta name="proof-cookie" content="{}" data-path="{}"><script type="module" src="{}"></script>'
+    return format_html(markup, PROOF_COOKIE, settings.SESSION_COOKIE_PATH, static("js/proof.js"))
 
 
 @register.filter

@@ -5,6 +5,7 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable
+from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from django.conf import settings
@@ -15,6 +16,7 @@ from django.urls import reverse
 from playground.models.accounts import digest_of
 from playground.queries.address import is_our_host
 from playground.web.errors import error_response
+from playground.web.proof import lacks_proof
 from playground.web.sign_in import address_of
 
 MOST_CLIENTS = 50_000
@@ -41,6 +43,11 @@ class GuardMiddleware:
 
 class SignInMiddleware(LoginRequiredMiddleware):
     """Every view needs a signed-in user, unless it is marked `login_not_required`."""
+
+    def process_view(self, request: HttpRequest, view_func: Any, *arguments: Any) -> HttpResponse | None:  # type: ignore[override]
+        if getattr(view_func, "login_required", True) and (request.user.is_anonymous or lacks_proof(request)):
+            return self.handle_no_permission(request, view_func)
+        return None
 
     def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., HttpResponseBase]) -> HttpResponse:  # type: ignore[override]
         if "HX-Request" not in request.headers:

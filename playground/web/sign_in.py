@@ -20,6 +20,7 @@ from playground.actions.accounts import begin_attempt, create_token, forgive_att
 from playground.domain.errors import Forbidden, TooMany
 from playground.queries.address import absolute_url
 from playground.queries.tokens import token_of, tokens_of
+from playground.web.proof import hand_over_proof
 from playground.web.requests import PageRequest
 
 SIGNED_OUT = f"{settings.SESSION_COOKIE_NAME}-ended"
@@ -55,6 +56,9 @@ class SignIn(LoginView):
         just_left = SIGNED_OUT in self.request.COOKIES and not self.request.user.is_authenticated
         return super().get_context_data(signed_out=just_left, **kwargs)
 
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        return hand_over_proof(self.request, super().form_valid(form))
+
     def form_invalid(self, form: BaseForm) -> HttpResponse:
         status = 429 if form.has_error("__all__", "throttled") else 200
         return self.render_to_response(self.get_context_data(form=form), status=status)
@@ -73,7 +77,7 @@ class SignOut(LogoutView):
 def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
     if link := use_link(secret):
         auth.login(request, link.user)
-        return redirect(link.destination)
+        return hand_over_proof(request, redirect(link.destination))
     if request.user.is_authenticated:
         return redirect("overview")  # `serve` opened the link, and then its owner clicked it too.
     return render(request, "accounts/sign_in.html", {"form": SignInForm(request), "spent_link": True}, status=403)

@@ -1,6 +1,7 @@
 // The message box. Its text stays in it, and in the draft, until the server has said that it has the message.
 import { breaksLine } from "./keyboard.js";
 import { recall, remember } from "./memory.js";
+import { ownHeaders } from "./proof.js";
 
 const [form, box, files, fault, picker] = ["composer", "message", "files", "composer-fault", "picker"].map((id) => document.getElementById(id));
 const DRAFT = `draft:${form.closest("[data-session]").dataset.session}`;
@@ -21,11 +22,10 @@ function request(method, url, body, prepare) {
   return new Promise((resolve, reject) => {
     const xhr = new XMLHttpRequest();
     xhr.open(method, url);
-    const headers = { "HX-Request": "true", ...JSON.parse(document.body.getAttribute("hx-headers")) };
-    for (const header of Object.entries(headers)) xhr.setRequestHeader(...header);
+    for (const header of Object.entries(ownHeaders())) xhr.setRequestHeader(...header);
     xhr.timeout = 30_000;
     xhr.onloadend = () => {
-      if (xhr.status === 401) location.reload();
+      if (xhr.status === 401) location.assign(xhr.getResponseHeader("HX-Redirect"));
       if (xhr.status >= 200 && xhr.status < 300) return resolve(xhr.responseText);
       if (xhr.getResponseHeader("Content-Type")?.startsWith("text/plain")) return reject(xhr.responseText);
       reject(xhr.status ? `The server answered ${xhr.status}. Try again in a moment.` : "The server can't be reached. Check the connection and try again.");

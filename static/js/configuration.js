@@ -3,6 +3,7 @@
 import { CLASH_HEADER, clearClashes, showClashes } from "./clashes.js";
 import { recall, remember } from "./memory.js";
 import { morph } from "./morph.js";
+import { ownHeaders } from "./proof.js";
 
 const $ = (id) => document.getElementById(id);
 const panel = $("configuration");
@@ -34,11 +35,11 @@ async function request(url, fields) {
   const response = await fetch(`${url}?${new URLSearchParams(wanted.map((key) => ["open", key]))}`, {
     method: fields ? "POST" : "GET",
     body: fields && new URLSearchParams(fields),
-    headers: { "HX-Request": "true", ...JSON.parse(document.body.getAttribute("hx-headers")) },
+    headers: ownHeaders(),
     signal: AbortSignal.timeout(30_000),
   });
   const text = await response.text();
-  if (response.status === 401) location.reload();
+  if (response.status === 401) location.assign(response.headers.get("HX-Redirect"));
   if (response.headers.has(CLASH_HEADER)) {
     showClashes(text, $("configuration-body"), $("saving-fault"), settleClash);
     throw { refusal: "Not saved: this was also changed elsewhere. Choose what to keep." };
