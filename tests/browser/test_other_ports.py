@@ -8,7 +8,7 @@ import pytest
 import requests
 from playwright.sync_api import expect
 
-from playground.actions.sign_in import create_link
+from playground.actions.accounts import create_link
 from tests.fixtures.browser import button, live, say, settled
 
 

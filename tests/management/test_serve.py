@@ -75,9 +75,8 @@ def test_behind_a_proxy_everything_lives_under_the_prefix(home, tmp_path):
         assert link.startswith(f"{public}/team/play/login/")
         headers = {"Host": "agents.example"}
         response = requests.get(link.replace(public, origin), headers=headers, allow_redirects=False)
-        [cookie] = [cookie for cookie in response.cookies if not cookie.name.endswith("csrf")]
-        assert (cookie.secure, cookie.path) == (True, "/team/play")
-        headers["Cookie"] = f"{cookie.name}={cookie.value}"
+        assert {(cookie.secure, cookie.path) for cookie in response.cookies} == {(True, "/team/play")}
+        headers["Cookie"] = "; ".join(f"{cookie.name}={cookie.value}" for cookie in response.cookies)
 
         while response.is_redirect:
             assert response.headers["Location"].startswith("/team/play/")
