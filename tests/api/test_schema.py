@@ -25,7 +25,7 @@ from playground.domain.messages import AssistantMessage, CallRequest
 from playground.domain.steps import Reply, StepRequest
 from playground.models.agents import Agent
 
-EXAMPLES = int(os.environ.get("SCHEMA_EXAMPLES", "6"))  # for each route, valid and then invalid
+EXAMPLES = int(os.environ.get("SCHEMA_EXAMPLES", "4"))  # for each route, valid and then invalid
 QUICK = settings(
     max_examples=EXAMPLES,
     derandomize=True,

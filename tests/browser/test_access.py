@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.fixtures.browser import button, live, serious_faults, settled
+from tests.fixtures.browser import DESKTOP, button, live, serious_faults, settled
 
 PHONE = {"width": 390, "height": 800}
 
@@ -12,8 +12,7 @@ def overflows(page):
     return page.evaluate("document.documentElement.scrollWidth > innerWidth")
 
 
-@pytest.mark.parametrize(("scheme", "viewport"), [("light", PHONE), ("dark", {"width": 1440, "height": 900})])
-def test_axe_finds_nothing_serious_and_nothing_overflows(visit, chat, model, workspace, scheme, viewport):
+def test_axe_finds_nothing_serious_and_nothing_overflows(visit, chat, model, workspace):
     (workspace / "a.txt").write_text("old\n")
     model.calls_many(("ls", {}), ("read", {"path": "none"}), ("bash", {"command": "touch ran"}), reasoning="Hmm.")
     model.says("See [this](/).\n\n```python\nx = f('a', 1)  # note\n```\n```error\nBad\nDetail\n```\n> Quote")
@@ -23,7 +22,7 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(visit, chat, model, wor
     model.calls_many(*[("write", {"path": name, "content": "new\n"}) for name in ("a.txt", "b.txt")])
     chat.send("More").waiting_calls()
     chat.send("Queued")
-    page = visit(chat.user, "/", color_scheme=scheme, viewport=viewport)
+    page = visit(chat.user, "/")
     paths = page.locator("#nav .nav-link[href]").evaluate_all("links => links.map(link => link.pathname)")
     paths = [path for path in paths if path != "/admin/"] + [f"{chat.url}?mode=chat", f"{chat.url}?mode=build"]
     assert len(paths) > 10
@@ -31,7 +30,10 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(visit, chat, model, wor
     faults = {}
     for path in paths:
         live(page.goto(path) and page)
-        faults[path] = serious_faults(page) + ["overflows"] * overflows(page)
+        for scheme, viewport in (("light", PHONE), ("dark", DESKTOP)):
+            page.emulate_media(color_scheme=scheme)
+            page.set_viewport_size(viewport)
+            faults[path, scheme] = serious_faults(page) + ["overflows"] * overflows(page)
 
     assert {path: found for path, found in faults.items() if found} == {}
 

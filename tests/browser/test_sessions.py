@@ -115,8 +115,8 @@ def test_search_goes_to_a_sentence_in_an_old_turn_by_keyboard(visit, chat, model
     expect(page.locator(".bubble", has_text="Message 7")).to_be_in_viewport()
 
 
-def test_ten_browser_tabs_all_show_what_runs_and_what_waits(page, chat, model):
-    pages = [page, *(page.context.new_page() for _ in range(9))]
+def test_more_tabs_than_a_browser_has_connections_all_show_what_runs_and_what_waits(page, chat, model):
+    pages = [page, *(page.context.new_page() for _ in range(6))]
     for other in pages[1:]:
         other.goto(create_session(chat.agent, title="Other").get_absolute_url())
     model.calls("write", path="a", content="x")

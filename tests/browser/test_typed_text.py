@@ -174,6 +174,8 @@ CASES = {
         new_property,
     ),
 }
+IN_TWO_TABS = ["a denial's note", "a question", "a skill", *(name for name, case in CASES.items() if case.clashes)]
+"""One script keeps all drafts apart. These are a form that goes, one that is redrawn, a whole page, and each clash."""
 SECRET = {
     "features/apps/paste": "/apps/add/json",
     "features/apps/form": "/apps/add/command",
@@ -235,26 +237,39 @@ def test_the_walk_names_every_template_with_a_text_area():
     assert found <= {case.template for case in CASES.values()} | SECRET.keys() | SAVED_AS_TYPED
 
 
-@pytest.mark.parametrize("name", CASES)
+def type_in(page, case, words):
+    case.opens(page)
+    page.locator(case.box).fill(case.start + words)
+    return page.locator(case.box), case.start + words
+
+
+def reload_fail_and_send(page, case, box, text):
+    page.reload()
+    expect(box).to_have_value(text)
+    expect(box).to_be_visible()
+    expect(page.locator(".htmx-request")).to_have_count(0)
+    fails_and_keeps(live(page), box, case.submit, text)
+    page.evaluate("addEventListener('beforeunload', () => (window.isLeaving = true))")
+    submit(box, case.submit)
+    eventually(lambda: not re.search("first <tab>|isLeaving", stored(page)))
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if name not in IN_TWO_TABS])
+def test_nothing_typed_is_lost_to_a_reload_or_a_failed_request(visit, world, name):
+    page = visit(world.chat.user, CASES[name].address(world))
+
+    reload_fail_and_send(page, CASES[name], *type_in(page, CASES[name], "first <tab>"))
+
+
+@pytest.mark.parametrize("name", IN_TWO_TABS)
 def test_nothing_typed_is_lost_to_a_reload_a_second_tab_or_a_failed_request(visit, world, name):
     case = CASES[name]
-    address, mine, theirs = case.address(world), f"{case.start}first <tab>", f"{case.start}second tab"
-    first = visit(world.chat.user, address)
-    case.opens(first)
-    first.locator(case.box).fill(mine)
+    first = visit(world.chat.user, address := case.address(world))
+    box, mine = type_in(first, case, "first <tab>")
     second = tab_beside(first, address)
-    case.opens(second)
-    box, other_box = first.locator(case.box), second.locator(case.box)
-    other_box.fill(theirs)
+    other_box, theirs = type_in(second, case, "second tab")
 
-    first.reload()
-    expect(box).to_have_value(mine)
-    expect(box).to_be_visible()
-    expect(first.locator(".htmx-request")).to_have_count(0)
-    fails_and_keeps(live(first), box, case.submit, mine)
-    first.evaluate("addEventListener('beforeunload', () => (window.isLeaving = true))")
-    submit(box, case.submit)
-    eventually(lambda: not re.search("first <tab>|isLeaving", stored(first)))
+    reload_fail_and_send(first, case, box, mine)
     # A page that opens just while the second tab reloads would take its text over, as that of a closed tab.
     first.wait_for_load_state()
 

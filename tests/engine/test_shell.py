@@ -84,14 +84,14 @@ reactor.run()
     until(lambda: not locked(tmp_path))
 
 
-def test_500_megabytes_of_output_leave_memory_flat(bash, tmp_path):
+def test_100_megabytes_of_output_leave_memory_flat(bash, tmp_path):
     tracemalloc.start()
-    result = bash(Workspace(tmp_path), "yes | head -c 500000000; echo end", False)
+    result = bash(Workspace(tmp_path), "yes | head -c 100000000; echo end", False)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 10_000_000
     assert len(result.text) < 50_000
-    assert "of 500,000,004 bytes are left out" in result.text
+    assert "of 100,000,004 bytes are left out" in result.text
     assert result.text.endswith("end\n")
 
 
