@@ -34,7 +34,7 @@ def release(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.services)])
 def home(request, tmp_path):
     home = Home(tmp_path / "home", migrated=False)
     with ExitStack() as stack:
