@@ -1,8 +1,8 @@
 """The second half of a sign-in, which every write needs.
 
 Browsers send a host's cookies to all of its ports, so any other server that the user opens on this machine gets the
-session cookie, and could approve calls with it. The proof is handed over once, in a cookie that static/js/proof.js moves
-to the storage of our own port.
+session cookie, and could approve calls with it. The proof is handed over once, in a cookie that static/js/proof.js
+moves to the storage of our own port.
 """
 
 import secrets
