@@ -14,14 +14,15 @@ from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from playground.actions.accounts import begin_attempt, create_token, forgive_attempts, revoke_token, use_link
 from playground.domain.errors import Forbidden, TooMany
 from playground.queries.address import absolute_url
 from playground.queries.tokens import token_of, tokens_of
 from playground.web.proof import hand_over_proof
-from playground.web.requests import PageRequest
+from playground.web.requests import PageRequest, Routes
+
+route = Routes()
 
 SIGNED_OUT = f"{settings.SESSION_COOKIE_NAME}-ended"
 """Has the sign-in page clear this browser's drafts. A message would be lost to a request that was still under way."""
@@ -72,8 +73,8 @@ class SignOut(LogoutView):
         return response
 
 
+@route("GET", "login/<str:secret>", "sign_in_link")
 @login_not_required
-@require_GET
 def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
     if link := use_link(secret):
         auth.login(request, link.user)
@@ -83,7 +84,7 @@ def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
     return render(request, "accounts/sign_in.html", {"form": SignInForm(request), "spent_link": True}, status=403)
 
 
-@require_http_methods(["GET", "POST"])
+@route("GET POST", "account/password", "password")
 def password(request: PageRequest) -> HttpResponse:
     user = request.user
     had_password = user.has_usable_password()
@@ -117,7 +118,7 @@ class TokenForm(forms.Form):
     )
 
 
-@require_http_methods(["GET", "POST"])
+@route("GET POST", "account/tokens", "tokens")
 def tokens(request: PageRequest) -> HttpResponse:
     form, secret = TokenForm(request.POST if request.method == "POST" else None), ""
     if form.is_valid():
@@ -127,7 +128,7 @@ def tokens(request: PageRequest) -> HttpResponse:
     return render(request, "accounts/tokens.html", context)
 
 
-@require_POST
+@route("POST", "account/tokens/<uuid:token_id>/revoke", "token_revoke")
 def revoke(request: PageRequest, token_id: UUID) -> HttpResponse:
     revoke_token(token_of(request.user, token_id))
     return redirect("tokens")

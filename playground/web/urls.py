@@ -1,4 +1,4 @@
-"""The core's addresses: those that its modules give above each view, and those of signing in."""
+"""The core's addresses: those that its modules give above each view, and Django's own views."""
 
 from django.contrib.auth.decorators import login_not_required
 from django.urls import path
@@ -19,18 +19,14 @@ from playground.web import (
     workplace,
 )
 
-_PAGES = (agents, audit, composer, dock, errors, inspector, model_keys, overview, sessions, shares, workplace)
+_PAGES = (agents, audit, composer, dock, errors, inspector, model_keys, overview, sessions, shares, sign_in, workplace)
 
 urlpatterns = [
     *(pattern for module in _PAGES for pattern in module.route),
     path("login", sign_in.SignIn.as_view(), name="login"),
-    path("login/<str:secret>", sign_in.sign_in_by_link, name="sign_in_link"),
     path("logout", login_not_required(sign_in.SignOut.as_view()), name="logout"),
-    path("account/password", sign_in.password, name="password"),
     # These come before the admin's own routes.
     path("admin/login/", sign_in.admin_sign_in),
     path("admin/logout/", login_not_required(sign_in.SignOut.as_view())),
     path("admin/password_change/", RedirectView.as_view(pattern_name="password")),
-    path("account/tokens", sign_in.tokens, name="tokens"),
-    path("account/tokens/<uuid:token_id>/revoke", sign_in.revoke, name="token_revoke"),
 ]
