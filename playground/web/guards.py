@@ -44,7 +44,7 @@ class GuardMiddleware:
 class SignInMiddleware(LoginRequiredMiddleware):
     """Every view needs a signed-in user, unless it is marked `login_not_required`."""
 
-    def process_view(self, request: HttpRequest, view_func: Any, *arguments: Any) -> HttpResponse | None:  # type: ignore[override]
+    def process_view(self, request: HttpRequest, view_func: Any, *arguments: Any) -> HttpResponse | None:
         if getattr(view_func, "login_required", True) and (request.user.is_anonymous or lacks_proof(request)):
             return self.handle_no_permission(request, view_func)
         return None
