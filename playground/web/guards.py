@@ -85,15 +85,19 @@ class LimitsMiddleware:
         self.limiter = RateLimiter()
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        response = self._refusal(request, _client(request)) or self.get_response(request)
+        if response.status_code == 401:  # Or each made-up token would start afresh. Good ones there are not affected.
+            return self._refusal(request, f"refused:{address_of(request)}") or response
+        return response
+
+    def _refusal(self, request: HttpRequest, client: str) -> HttpResponse | None:
         rate = settings.PLAYGROUND_REQUESTS_PER_MINUTE
         counted = rate > 0 and request.path_info != "/healthz"
-        if counted and (seconds := math.ceil(self.limiter.spend(_client(request), rate, time.monotonic()))):
-            response = error_response(
-                request, 429, f"The limit is {rate:,} requests a minute. Try again in {seconds} s."
-            )
-            response["Retry-After"] = seconds
-            return response
-        return self.get_response(request)
+        if not (counted and (seconds := math.ceil(self.limiter.spend(client, rate, time.monotonic())))):
+            return None
+        response = error_response(request, 429, f"The limit is {rate:,} requests a minute. Try again in {seconds} s.")
+        response["Retry-After"] = seconds
+        return response
 
 
 def _client(request: HttpRequest) -> str:

@@ -27,6 +27,15 @@ def test_a_runaway_token_is_refused_while_its_owners_pages_and_other_tokens_work
     api.get("agents")
 
 
+def test_made_up_tokens_share_one_count_and_lock_no_good_one_out(api, settings):
+    settings.PLAYGROUND_REQUESTS_PER_MINUTE = 2
+
+    answers = [api.client.get("/api/agents", HTTP_AUTHORIZATION=f"Bearer pg_{number}") for number in range(3)]
+
+    assert [answer.status_code for answer in answers] == [401, 401, 429]
+    api.get("agents")
+
+
 def test_strangers_are_counted_by_address_and_health_checks_not_at_all(db, settings):
     settings.PLAYGROUND_REQUESTS_PER_MINUTE = 1
     client = Client()
