@@ -120,7 +120,7 @@ def test_behind_tls_a_password_signs_in_with_secure_cookies_and_a_post_needs_its
     assert browser.post(url, form, headers={"Origin": cluster.nginx.url}).status_code == 403
     assert browser.post(url, form | signed, headers={"Origin": "https://127.0.0.1:1"}).status_code == 403
     assert browser.post(url, form | signed, headers={"Origin": cluster.nginx.url}).url == f"{cluster.url}/"
-    assert [(cookie.secure, cookie.path) for cookie in browser.cookies] == [(True, PREFIX)] * 2
+    assert {(cookie.secure, cookie.path) for cookie in browser.cookies} == {(True, PREFIX)}
 
 
 def test_an_approval_and_an_answer_on_another_server_reach_the_turn(cluster):

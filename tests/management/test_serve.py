@@ -27,6 +27,7 @@ def home(tmp_path_factory):
         made = list(pool.map(lambda arguments: home.run("token", *arguments), [[], ["--user", "ada"]]))
     assert [(result.stderr, len(result.stdout.split())) for result in made] == [("", 1)] * 2
     home.owner, home.ada = ({"Authorization": f"Bearer {result.stdout.strip()}"} for result in made)
+    home.start = forks.Fork
     return home
 
 
