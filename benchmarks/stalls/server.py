@@ -22,7 +22,6 @@ from tests.scripted import ScriptedModel
 
 SECONDS = 30
 MEMORY_BYTES = 2 << 30
-CSRF = "a" * 32
 Work = Callable[[], object]
 
 
@@ -76,8 +75,8 @@ class Jobs:
         ours.request("GET", f"/sessions/{session}", Cookie=ours.cookie)
 
     def _post(self, path: str, body: str, kind: str) -> Any:
-        cookie = f"{self.ours.cookie}; {self.ours.cookie.partition('=')[0].removesuffix('-csrf')}-csrf={CSRF}"
-        return self.ours.request("POST", path, body, Cookie=cookie, **{"Content-Type": kind, "X-CSRFToken": CSRF})
+        headers = {"Content-Type": kind, "X-CSRFToken": self.ours.cookie.partition("-csrf=")[2].partition(";")[0]}
+        return self.ours.request("POST", path, body, Cookie=self.ours.cookie, **headers)
 
 
 CASES = [
