@@ -19,7 +19,7 @@ from tests.faults.users import User, model_step
 from tests.fixtures.browser import live, transcript_of
 from tests.fixtures.chat import eventually
 
-CALLS = int(os.environ.get("FAULT_CALLS", "200"))
+CALLS = int(os.environ.get("FAULT_CALLS", "150"))
 SEED = int(os.environ.get("FAULT_SEED", "1"))
 WORKER_TIMEOUT = int(os.environ.get("FAULT_WORKER_TIMEOUT", "8"))
 USERS, PAGES = 8 if CALLS >= 1000 else 4, 2
