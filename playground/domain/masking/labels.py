@@ -144,13 +144,14 @@ def _row(separator: str, end: str, has_margin: bool) -> regex.Pattern[str]:
 def _header(line: str, above: list[str], rows: regex.Pattern[str]) -> dict[int, str]:
     """Each column's name by where it starts, or "" if it names no secret. Nothing for prose, or a row below others."""
     last = next((each for each in reversed(above) if not regex.fullmatch(r"[ |:+=-]+\r?", each)), "")
-    before, cells = (next(rows.finditer(each)).captures("cell") for each in (last, line))
+    header = next(rows.finditer(line))
+    before, cells = next(rows.finditer(last)).captures("cell"), header.captures("cell")
     is_row, is_table = (sum(any(map(str.isalnum, cell)) for cell in each) > 1 for each in (before, cells))
     if not is_table or (is_row and len(before) == len(cells) and not last.rstrip().endswith(":")):
         return {}
     names = [cell.strip(" \"'`*")[-40:] for cell in cells]
     names = [name if what_name_says(name) and _CAPTION.fullmatch(name) else "" for name in names]
-    starts = next(rows.finditer(line)).starts("cell")
+    starts = header.starts("cell")
     return dict(zip(starts, names, strict=True)) if any(names) and all(map(_CAPTION.fullmatch, cells[1:])) else {}
 
 
