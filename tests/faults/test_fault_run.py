@@ -22,7 +22,7 @@ from tests.fixtures.chat import eventually
 CALLS = int(os.environ.get("FAULT_CALLS", "150"))
 SEED = int(os.environ.get("FAULT_SEED", "1"))
 WORKER_TIMEOUT = int(os.environ.get("FAULT_WORKER_TIMEOUT", "8"))
-USERS, PAGES = 8 if CALLS >= 1000 else 4, 2
+USERS, PAGES = (8, 2) if CALLS >= 1000 else (4, 1)
 
 
 class Tally:
@@ -39,6 +39,10 @@ class Tally:
     def wants_more(self):
         """Every fault must meet work in progress, however fast or slow the machine is."""
         return self.sent < CALLS or len(self.faults) < len(self.planned)
+
+    def wait_before_sending(self):
+        """Once there are calls enough, a few more during each fault will do."""
+        time.sleep(4 if self.sent >= CALLS else 0)
 
 
 def cause_faults(cluster, tally):

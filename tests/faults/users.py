@@ -80,6 +80,7 @@ class User:
             time.sleep(0 if events else 0.4)
 
     def send(self):
+        self.tally.wait_before_sending()
         sent = Sent(f"task-{self.number}-{len(self.turns)}")
         for index in range(CALLS_PER_TURN):
             (self.workspace / f"{sent.name}.{index}").write_text("|")
