@@ -8,6 +8,7 @@ import shutil
 import ssl
 import sys
 import tempfile
+from pathlib import Path
 
 FOREIGN = re.compile(
     r"(PLAYGROUND|OPENAI|ANTHROPIC|GOOGLE|GEMINI|OPENROUTER|OLLAMA|AZURE|AWS|CLAUDE|CODEX|OTEL|LOGFIRE)_.*"
@@ -20,6 +21,10 @@ sys.dont_write_bytecode = False  # The tests start the product many times, and e
 gc.set_threshold(20_000)  # At Python's 700, the collector walks the imported modules and collected tests over and over.
 # A folder of certificates is read on demand. A file of them takes 30 ms for each HTTP client, and most tests make one.
 os.environ["SSL_CERT_DIR"] = ssl.get_default_verify_paths().openssl_capath
+# Before each command the sandbox looks at every program on the PATH, and a home's version managers put hundreds there.
+_needed = {Path(found).parent for name in ("git", "node", "npm", "bwrap", "chromium") if (found := shutil.which(name))}
+_kept = [entry for entry in map(Path, os.get_exec_path()) if entry in _needed or not entry.is_relative_to(Path.home())]
+os.environ["PATH"] = os.pathsep.join(map(str, [Path(sys.executable).parent, *_kept]))
 
 os.environ["PLAYGROUND_HOME"] = tempfile.mkdtemp(prefix="playground-test-")
 atexit.register(shutil.rmtree, os.environ["PLAYGROUND_HOME"], ignore_errors=True)
