@@ -5,6 +5,7 @@ A header may be in CSV, Markdown, a list of rows, or what a database prints.
 
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 import regex
 
@@ -104,34 +105,58 @@ _CODE = regex.compile(r"^[+-]?+(?: *\d+[\t→])?+(?:\s[^|│┃║]*[,;]|\s{4}[^
 _VALUE = regex.compile(r"""(?s) *+(?:(?P<mark>["'`]|\*\*)(?P<value>.*)(?P=mark)|(?P<value>.*\S))""")
 
 
+class _Table(NamedTuple):
+    names: dict[int, str]
+    row: regex.Pattern[str]
+    line_end: str
+    is_spaced: bool
+    may_be_prose: bool
+
+
 def columns_in(text: str) -> Iterator[Span]:
     covered = 0
-    for found in matches(_REST_OF_HEADER, text):
-        if found.start() < covered or not (end := found["end"]):
-            continue
-        *above, line = text[max(covered, found.start() - _WIDEST) : found.start("end")].rsplit(end, 3)
-        separator = next((each for each in _SEPARATORS if regex.search(each, line.strip())), "")
-        if not separator or ("]" not in end and _CODE.search(line)):
-            continue
-        rows = _row(separator, end, bool(_MARGIN.match(line)))
-        if not (names := _header(line, above, rows)):
-            continue
-        is_loose = f"{separator} " in line and "]" not in end and bool(regex.search(r"\w \w", line))  # as prose is
-        is_after_gap = False
-        for row in matches(rows, text, found.end()):
-            cells, heads = row.spans("cell"), iter(names.values())
-            fits = len(cells) == len(names)
-            if not fits and regex.search(r"\w", row[0]) and (is_after_gap or len(cells) == 1):
-                break
-            if is_after_gap and _header(row[0].removesuffix(end), [], rows):
-                break
-            if separator == _SEPARATORS[-1] and not fits:  # An empty cell is only more spaces.
-                heads, fits = (names.get(start - row.start(), "") for start, _ in cells), True
-            for name, span in zip(heads, cells, strict=False):
-                cell = _VALUE.match(text, *span) if name else None
-                if cell and _is_secret(name, cell["value"], fits and not is_loose):
-                    yield cell.span("value")
-            covered, is_after_gap = row.end(), not row[0].strip()
+    for header in matches(_REST_OF_HEADER, text):
+        if header.start() >= covered and header["end"] and (table := _table_below(header, covered)):
+            for row in _rows(table, text, header.end()):
+                yield from _secret_cells(table, row)
+                covered = row.end()
+
+
+def _table_below(header: regex.Match[str], earliest: int) -> _Table | None:
+    end = header["end"]
+    is_list_of_rows = "]" in end
+    *above, line = header.string[max(earliest, header.start() - _WIDEST) : header.start("end")].rsplit(end, 3)
+    separator = next((each for each in _SEPARATORS if regex.search(each, line.strip())), "")
+    if not separator or (not is_list_of_rows and _CODE.search(line)):
+        return None
+    row = _row(separator, end, bool(_MARGIN.match(line)))
+    names = _header(line, above, row)
+    may_be_prose = f"{separator} " in line and not is_list_of_rows and bool(regex.search(r"\w \w", line))
+    return _Table(names, row, end, separator == _SEPARATORS[-1], may_be_prose) if names else None
+
+
+def _rows(table: _Table, text: str, start: int) -> Iterator[regex.Match[str]]:
+    """A table ends at a line of one cell or, after an empty line, at another header or another width."""
+    is_after_gap = False
+    for row in matches(table.row, text, start):
+        width = len(row.spans("cell"))
+        if width != len(table.names) and regex.search(r"\w", row[0]) and (is_after_gap or width == 1):
+            return
+        if is_after_gap and _header(row[0].removesuffix(table.line_end), [], table.row):
+            return
+        yield row
+        is_after_gap = not row[0].strip()
+
+
+def _secret_cells(table: _Table, row: regex.Match[str]) -> Iterator[Span]:
+    cells, names = row.spans("cell"), iter(table.names.values())
+    fits = len(cells) == len(table.names)
+    if table.is_spaced and not fits:  # An empty cell is only more spaces.
+        names, fits = (table.names.get(start - row.start(), "") for start, _ in cells), True
+    for name, span in zip(names, cells, strict=False):
+        cell = _VALUE.match(row.string, *span) if name else None
+        if cell and _is_secret(name, cell["value"], fits and not table.may_be_prose):
+            yield cell.span("value")
 
 
 @cache
