@@ -130,9 +130,10 @@ def _table_below(header: regex.Match[str], earliest: int) -> _Table | None:
     if not separator or (not is_list_of_rows and _CODE.search(line)):
         return None
     row = _row(separator, end, bool(_MARGIN.match(line)))
-    names = _header(line, above, row)
+    if not (names := _header(line, above, row)):
+        return None
     may_be_prose = f"{separator} " in line and not is_list_of_rows and bool(regex.search(r"\w \w", line))
-    return _Table(names, row, end, separator == _SEPARATORS[-1], may_be_prose) if names else None
+    return _Table(names, row, end, separator == _SEPARATORS[-1], may_be_prose)
 
 
 def _rows(table: _Table, text: str, start: int) -> Iterator[regex.Match[str]]:
